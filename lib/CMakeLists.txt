@@ -1,0 +1,5 @@
+foreach(dir Support ISA Binary Math Import Conversion Optimizer Target Compiler)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${dir}/CMakeLists.txt)
+    add_subdirectory(${dir})
+  endif()
+endforeach()

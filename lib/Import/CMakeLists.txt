@@ -1,0 +1,5 @@
+foreach(dir Common WGSL SPIRV GLSL)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${dir}/CMakeLists.txt)
+    add_subdirectory(${dir})
+  endif()
+endforeach()

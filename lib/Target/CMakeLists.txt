@@ -1,0 +1,5 @@
+foreach(dir Common SASS CPU PTX AMDGPU)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${dir}/CMakeLists.txt)
+    add_subdirectory(${dir})
+  endif()
+endforeach()

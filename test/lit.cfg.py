@@ -1,0 +1,29 @@
+import os
+import shutil
+
+import lit.formats
+
+config.name = "Coral"
+config.test_format = lit.formats.ShTest(execute_external=False)
+config.suffixes = [".comp", ".ll", ".mir", ".mlir", ".sass", ".spvasm", ".test", ".wgsl"]
+config.excludes = ["Inputs"]
+config.test_source_root = os.path.join(config.coral_source, "test")
+config.test_exec_root = os.path.join(config.coral_build, "test")
+
+# utils/install.sh puts the optional judges, such as nvdisasm, in .tools.
+path = os.pathsep.join(
+    [
+        os.path.join(config.coral_build, "bin"),
+        config.llvm_tools,
+        os.environ["PATH"],
+        os.path.join(config.coral_source, ".tools", "bin"),
+        os.path.join(config.coral_source, ".tools", "nvcc", "bin"),
+    ]
+)
+config.environment["PATH"] = path
+config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+config.available_features.update(t for t in ("nvcc", "nvdisasm") if shutil.which(t, path=path))
+
+# Debian's interpreter is the one that sees Debian's NumPy.
+config.substitutions.append(("%python", "/usr/bin/python3"))
+config.substitutions.append(("%root", config.coral_source))
