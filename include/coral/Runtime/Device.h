@@ -1,0 +1,149 @@
+//===- Device.h - Devices, buffers, modules and launches ------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// What every driver implements. A device must outlive its buffers and modules,
+// and one thread at a time may use it; several devices are independent.
+
+#ifndef CORAL_RUNTIME_DEVICE_H
+#define CORAL_RUNTIME_DEVICE_H
+
+#include "coral/Binary/KernelInfo.h"
+#include "coral/Support/Result.h"
+
+#include <map>
+#include <memory>
+#include <span>
+
+namespace coral::runtime {
+
+using Dim3 = std::array<uint32_t, 3>;
+
+struct DeviceInfo {
+  /// What opens it: "nvidia:0", "cpu", "emu:sm_90".
+  std::string id;
+  /// For people: "NVIDIA H100 80GB HBM3".
+  std::string name;
+  /// What to compile for: "sm_90", "cpu".
+  std::string target;
+  /// Zero if it uses the host's memory.
+  uint64_t memoryBytes = 0;
+  /// "0000:3b:00.0", or empty.
+  std::string pciAddress;
+};
+
+/// Device memory. Its address is a multiple of binary::bindingAlignment, and
+/// its first contents are undefined.
+class Buffer {
+public:
+  Buffer(const Buffer &) = delete;
+  Buffer &operator=(const Buffer &) = delete;
+  virtual ~Buffer() = default;
+
+  /// What a kernel's pointer to the first byte holds.
+  uint64_t address() const { return base; }
+  uint64_t size() const { return bytes; }
+
+  /// These check the range, and return when the copy is complete.
+  Status write(uint64_t offset, std::span<const uint8_t> from);
+  Status read(uint64_t offset, std::span<uint8_t> to) const;
+
+protected:
+  Buffer(uint64_t address, uint64_t size) : base(address), bytes(size) {}
+
+  /// The range is inside the buffer and not empty.
+  virtual Status copyIn(uint64_t offset, std::span<const uint8_t> from) = 0;
+  virtual Status copyOut(uint64_t offset, std::span<uint8_t> to) const = 0;
+
+private:
+  uint64_t base;
+  uint64_t bytes;
+};
+
+/// An entry point of a loaded module. Drivers derive from it, and may cast the
+/// kernel of a launch back to their own type.
+class Kernel {
+public:
+  explicit Kernel(binary::KernelInfo info) : description(std::move(info)) {}
+  Kernel(const Kernel &) = delete;
+  Kernel &operator=(const Kernel &) = delete;
+  virtual ~Kernel() = default;
+
+  const binary::KernelInfo &info() const { return description; }
+
+private:
+  binary::KernelInfo description;
+};
+
+/// A binary, loaded on a device. It owns its kernels.
+class Module {
+public:
+  Module(const Module &) = delete;
+  Module &operator=(const Module &) = delete;
+  virtual ~Module() = default;
+
+  std::span<const std::unique_ptr<Kernel>> kernels() const { return entries; }
+
+  /// The kernel called `name`, or the only one if `name` is empty.
+  Result<const Kernel *> findKernel(std::string_view name) const;
+
+protected:
+  Module() = default;
+  void addKernel(std::unique_ptr<Kernel> kernel) {
+    entries.push_back(std::move(kernel));
+  }
+
+private:
+  std::vector<std::unique_ptr<Kernel>> entries;
+};
+
+/// One dispatch. Arguments.h builds these and checks them against the kernel.
+struct Launch {
+  const Kernel *kernel = nullptr;
+  /// No extent is zero.
+  Dim3 groups{1, 1, 1};
+  /// Equal to the kernel's workgroup size if it has one.
+  Dim3 block{1, 1, 1};
+  /// The parameter block: KernelInfo::paramBytes bytes, of any alignment.
+  std::vector<uint8_t> params;
+  /// Workgroup memory beyond the kernel's own variables.
+  uint32_t dynamicSharedBytes = 0;
+};
+
+class Device {
+public:
+  Device(const Device &) = delete;
+  Device &operator=(const Device &) = delete;
+  virtual ~Device() = default;
+
+  const DeviceInfo &info() const { return description; }
+
+  /// `bytes` may be zero.
+  virtual Result<std::unique_ptr<Buffer>> allocate(uint64_t bytes) = 0;
+
+  /// Validates and loads a binary, of which it keeps no reference. A binary
+  /// for another target is an input failure.
+  virtual Result<std::unique_ptr<Module>>
+  load(std::span<const uint8_t> binary) = 0;
+
+  /// Runs the launches in order, each seeing the writes of those before it,
+  /// and waits for the last.
+  virtual Status run(std::span<const Launch> launches) = 0;
+
+  /// Runs `launch` `count` times back to back and gives the milliseconds that
+  /// each took on the device. The default reads the host's clock around run().
+  virtual Result<std::vector<double>> time(const Launch &launch,
+                                           unsigned count);
+
+  /// What the device counted during the last run(), by name.
+  virtual std::map<std::string, uint64_t> counters() const { return {}; }
+
+protected:
+  explicit Device(DeviceInfo info) : description(std::move(info)) {}
+
+private:
+  DeviceInfo description;
+};
+
+} // namespace coral::runtime
+
+#endif // CORAL_RUNTIME_DEVICE_H

@@ -1,0 +1,1 @@
+coral_add_library(CoralRuntimeCore LAYER Std SOURCES Device.cpp)

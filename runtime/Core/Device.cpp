@@ -1,0 +1,60 @@
+//===- Device.cpp - What all devices have in common -----------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "coral/Runtime/Device.h"
+
+#include <chrono>
+
+namespace coral::runtime {
+
+static Status checkRange(uint64_t offset, uint64_t bytes, uint64_t size) {
+  if (offset <= size && bytes <= size - offset)
+    return {};
+  return usageFailure("a copy of " + std::to_string(bytes) +
+                      " bytes at offset " + std::to_string(offset) +
+                      " does not fit a buffer of " + std::to_string(size) +
+                      " bytes");
+}
+
+Status Buffer::write(uint64_t offset, std::span<const uint8_t> from) {
+  CORAL_TRY(checkRange(offset, from.size(), size()));
+  return from.empty() ? Status() : copyIn(offset, from);
+}
+
+Status Buffer::read(uint64_t offset, std::span<uint8_t> to) const {
+  CORAL_TRY(checkRange(offset, to.size(), size()));
+  return to.empty() ? Status() : copyOut(offset, to);
+}
+
+Result<const Kernel *> Module::findKernel(std::string_view name) const {
+  if (entries.empty())
+    return inputFailure("the binary has no kernel");
+  if (name.empty() && entries.size() == 1)
+    return entries.front().get();
+  std::string names;
+  for (const std::unique_ptr<Kernel> &kernel : entries) {
+    if (kernel->info().name == name)
+      return kernel.get();
+    names += (names.empty() ? "'" : ", '") + kernel->info().name + "'";
+  }
+  if (name.empty())
+    return usageFailure("there are several entry points; choose one of " +
+                        names + " with --entry");
+  return inputFailure("there is no entry point '" + std::string(name) +
+                      "', only " + names);
+}
+
+Result<std::vector<double>> Device::time(const Launch &launch, unsigned count) {
+  using Clock = std::chrono::steady_clock;
+  std::vector<double> times;
+  for (unsigned i = 0; i < count; ++i) {
+    Clock::time_point start = Clock::now();
+    CORAL_TRY(run({&launch, 1}));
+    times.push_back(
+        std::chrono::duration<double, std::milli>(Clock::now() - start)
+            .count());
+  }
+  return times;
+}
+
+} // namespace coral::runtime
