@@ -1,0 +1,36 @@
+//===- ImportOptions.h - What every importer is told ----------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef CORAL_IMPORT_IMPORTOPTIONS_H
+#define CORAL_IMPORT_IMPORTOPTIONS_H
+
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace coral {
+
+/// An importer has the shape
+///
+///   mlir::OwningOpRef<mlir::ModuleOp>
+///   importX(llvm::SourceMgr &, mlir::MLIRContext &, const ImportOptions &);
+///
+/// It reads the main buffer, loads the dialects that it needs, reports through
+/// the context's diagnostics and returns null after an error.
+struct ImportOptions {
+  using Definition = std::pair<std::string, std::string>;
+
+  /// The one entry point to import; all of them if empty.
+  std::string entry;
+  /// Values of overrides or specialisation constants, by name or numeric id.
+  std::vector<Definition> overrides;
+  /// Refuse what the language's specification forbids, instead of warning.
+  bool strict = false;
+  /// Preprocessor macros and the folders that `#include` searches.
+  std::vector<Definition> defines;
+  std::vector<std::string> includeDirs;
+};
+
+} // namespace coral
+
+#endif // CORAL_IMPORT_IMPORTOPTIONS_H
