@@ -1,0 +1,22 @@
+//===- Optimizer.h - The LLVM middle end ----------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef CORAL_OPTIMIZER_OPTIMIZER_H
+#define CORAL_OPTIMIZER_OPTIMIZER_H
+
+#include "coral/Target/Target.h"
+#include "llvm/ADT/StringRef.h"
+
+namespace coral {
+
+/// Optimises a module at the waist for `options.chip`. Inlines the math
+/// library's entry points at every level, and never changes a rounding.
+void optimizeModule(llvm::Module &module, const TargetOptions &options);
+
+/// Runs a pipeline, written as for `opt -passes`, with the GPU's cost model.
+/// It may name Coral's own passes, such as `coral-fold-guards`.
+Status runPasses(llvm::Module &module, llvm::StringRef pipeline);
+
+} // namespace coral
+
+#endif // CORAL_OPTIMIZER_OPTIMIZER_H

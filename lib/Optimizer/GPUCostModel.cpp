@@ -1,0 +1,160 @@
+//===- GPUCostModel.cpp - What LLVM's passes know of a GPU ----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "coral/Optimizer/GPUCostModel.h"
+#include "coral/Optimizer/MemoryAccess.h"
+
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/TargetTransformInfoImpl.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
+
+using namespace llvm;
+using namespace coral;
+
+namespace {
+
+/// Sizes of an unrolled loop, in instructions.
+constexpr unsigned fullUnrollSize = 600;
+/// Unrolling moves an indexed private array from memory to registers, which is
+/// worth a lot of code.
+constexpr unsigned privateArrayUnrollSize = 4000;
+constexpr unsigned partialUnrollSize = 100;
+/// A larger array would not fit in registers anyway.
+constexpr unsigned largestPromotedArray = 768;
+
+bool indexesPrivateArray(const Loop &loop) {
+  for (BasicBlock *block : loop.blocks())
+    for (Instruction &inst : *block) {
+      auto *address = dyn_cast<GetElementPtrInst>(&inst);
+      if (!address || loop.hasLoopInvariantOperands(address))
+        continue;
+      auto *array = dyn_cast<AllocaInst>(getUnderlyingObject(address));
+      if (!array)
+        continue;
+      std::optional<TypeSize> size =
+          array->getAllocationSize(inst.getDataLayout());
+      if (size && size->getFixedValue() <= largestPromotedArray)
+        return true;
+    }
+  return false;
+}
+
+class GPUCostModel : public TargetTransformInfoImplCRTPBase<GPUCostModel> {
+  using Base = TargetTransformInfoImplCRTPBase<GPUCostModel>;
+
+public:
+  explicit GPUCostModel(const DataLayout &layout) : Base(layout) {}
+
+  bool hasBranchDivergence(const Function *) const override { return true; }
+  bool shouldBuildLookupTables() const override { return false; }
+  unsigned getFlatAddressSpace() const override { return PrivateSpace; }
+
+  InstructionUniformity
+  getInstructionUniformity(const Value *value) const override;
+  void getUnrollingPreferences(Loop *loop, ScalarEvolution &,
+                               TTI::UnrollingPreferences &preferences,
+                               OptimizationRemarkEmitter *) const override;
+  void
+  getPeelingPreferences(Loop *, ScalarEvolution &,
+                        TTI::PeelingPreferences &preferences) const override {
+    preferences.AllowPeeling = false;
+  }
+  InstructionCost getInstructionCost(const User *user,
+                                     ArrayRef<const Value *> operands,
+                                     TTI::TargetCostKind kind) const override;
+};
+
+} // namespace
+
+InstructionUniformity
+GPUCostModel::getInstructionUniformity(const Value *value) const {
+  auto divergentIf = [](bool divergent) {
+    return divergent ? InstructionUniformity::NeverUniform
+                     : InstructionUniformity::Default;
+  };
+  if (auto *argument = dyn_cast<Argument>(value))
+    return divergentIf(argument->getParent()->getCallingConv() !=
+                       CallingConv::PTX_Kernel);
+  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(value))
+    return InstructionUniformity::NeverUniform;
+  if (auto *load = dyn_cast<LoadInst>(value))
+    return divergentIf(load->getPointerAddressSpace() == PrivateSpace);
+  auto *call = dyn_cast<CallInst>(value);
+  if (!call)
+    return InstructionUniformity::Default;
+  switch (call->getIntrinsicID()) {
+  case Intrinsic::masked_load:
+    return divergentIf(
+        call->getArgOperand(0)->getType()->getPointerAddressSpace() ==
+        PrivateSpace);
+  case Intrinsic::nvvm_read_ptx_sreg_tid_x:
+  case Intrinsic::nvvm_read_ptx_sreg_tid_y:
+  case Intrinsic::nvvm_read_ptx_sreg_tid_z:
+  case Intrinsic::nvvm_read_ptx_sreg_laneid:
+  case Intrinsic::nvvm_read_ptx_sreg_lanemask_eq:
+  case Intrinsic::nvvm_read_ptx_sreg_lanemask_lt:
+  case Intrinsic::nvvm_read_ptx_sreg_lanemask_le:
+  case Intrinsic::nvvm_read_ptx_sreg_lanemask_gt:
+  case Intrinsic::nvvm_read_ptx_sreg_lanemask_ge:
+  case Intrinsic::nvvm_shfl_sync_up_i32:
+  case Intrinsic::nvvm_shfl_sync_down_i32:
+  case Intrinsic::nvvm_shfl_sync_bfly_i32:
+  case Intrinsic::nvvm_shfl_sync_idx_i32:
+    return InstructionUniformity::NeverUniform;
+  case Intrinsic::nvvm_vote_ballot_sync:
+  case Intrinsic::nvvm_vote_all_sync:
+  case Intrinsic::nvvm_vote_any_sync:
+    // Lanes that pass one mask get one answer.
+    return isa<Constant>(call->getArgOperand(0))
+               ? InstructionUniformity::AlwaysUniform
+               : InstructionUniformity::Default;
+  case Intrinsic::not_intrinsic:
+    return divergentIf(!call->doesNotAccessMemory());
+  default:
+    return InstructionUniformity::Default;
+  }
+}
+
+void GPUCostModel::getUnrollingPreferences(
+    Loop *loop, ScalarEvolution &, TTI::UnrollingPreferences &preferences,
+    OptimizationRemarkEmitter *) const {
+  preferences.Threshold =
+      indexesPrivateArray(*loop) ? privateArrayUnrollSize : fullUnrollSize;
+  preferences.MaxIterationsCountToAnalyze = 0;
+  preferences.UpperBound = true;
+  preferences.PartialThreshold = partialUnrollSize;
+  preferences.Partial = preferences.Runtime =
+      loop->isInnermost() && loop->getNumBlocks() == 1;
+  preferences.MaxCount = preferences.DefaultUnrollRuntimeCount = 4;
+}
+
+InstructionCost
+GPUCostModel::getInstructionCost(const User *user,
+                                 ArrayRef<const Value *> operands,
+                                 TTI::TargetCostKind kind) const {
+  // These are long sequences, with a branch to a subroutine.
+  constexpr unsigned divisionCost = 14;
+  if (isa<InsertElementInst, ExtractElementInst, ShuffleVectorInst, BitCastInst,
+          TruncInst>(user))
+    return TTI::TCC_Free;
+  if (auto *inst = dyn_cast<Instruction>(user)) {
+    if (inst->getOpcode() == Instruction::FNeg || isa<ZExtInst>(inst))
+      return TTI::TCC_Free;
+    if (inst->getOpcode() == Instruction::FDiv ||
+        (inst->isIntDivRem() && !isa<Constant>(operands[1])))
+      return divisionCost;
+  }
+  if (auto *call = dyn_cast<IntrinsicInst>(user)) {
+    if (call->getIntrinsicID() == Intrinsic::sqrt)
+      return divisionCost;
+    if (call->getIntrinsicID() == Intrinsic::fabs)
+      return TTI::TCC_Free;
+  }
+  return Base::getInstructionCost(user, operands, kind);
+}
+
+TargetTransformInfo coral::getGPUCostModel(const Function &function) {
+  return TargetTransformInfo(
+      std::make_unique<GPUCostModel>(function.getDataLayout()));
+}
