@@ -1,4 +1,4 @@
-foreach(dir Common SASS CPU PTX AMDGPU)
+foreach(dir Common CodeGen SASS CPU PTX AMDGPU)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${dir}/CMakeLists.txt)
     add_subdirectory(${dir})
   endif()

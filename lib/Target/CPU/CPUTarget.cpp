@@ -1,0 +1,186 @@
+//===- CPUTarget.cpp - The back end for the host --------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "coral/Target/CPU/CPUTarget.h"
+#include "Passes.h"
+#include "Processor.h"
+#include "coral/Binary/Note.h"
+#include "coral/Target/CodeGen/CodeGen.h"
+
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Scalar.h"
+
+using namespace llvm;
+
+namespace coral::cpu {
+namespace {
+
+/// Fails if `function` calls something that the host does not have.
+Status checkCalls(Function &function) {
+  for (Instruction &instruction : instructions(function)) {
+    auto *call = dyn_cast<CallBase>(&instruction);
+    if (!call)
+      continue;
+    if (call->isInlineAsm())
+      return unsupported(*call, "inline assembly");
+    Function *callee = call->getCalledFunction();
+    if (callee && callee->isDeclaration() &&
+        (callee->isTargetIntrinsic() || !callee->getIntrinsicID()))
+      return unsupported(*call, "a call to '" + callee->getName() + "'");
+  }
+  return {};
+}
+
+/// Replaces a kernel by its entry function, and completes its description.
+Status lowerKernel(Function &kernel, binary::KernelInfo &info) {
+  Result<Invocation> invocation = Invocation::create(kernel, info);
+  CORAL_TRY(invocation);
+  lowerIds(*invocation);
+  auto suspensions = lowerCollectives(*invocation);
+  CORAL_TRY(suspensions);
+  invocation->suspends = !suspensions->empty();
+  CORAL_TRY(checkCalls(invocation->function()));
+
+  FrameLayout frame(*invocation);
+  uint64_t workgroupBytes = placeWorkgroupVariables(*invocation);
+  CORAL_TRY(placePrivateVariables(*invocation, frame));
+  if (invocation->suspends)
+    splitRegions(*invocation, *suspensions, frame);
+  if (!isUInt<32>(workgroupBytes) || !isUInt<32>(frame.bytes()))
+    return inputFailure("the variables of kernel '" + info.name +
+                        "' take 4 GiB or more; use a storage buffer");
+
+  info.symbol = buildEntry(*invocation, info.symbol)->getName();
+  info.sharedBytes = workgroupBytes;
+  info.stackBytes = frame.bytes();
+  return {};
+}
+
+/// Gives a function the host's conventions. Its attributes describe a GPU, or
+/// effects that polling has changed.
+void adoptFunction(Function &function, const Processor &processor) {
+  function.setCallingConv(CallingConv::C);
+  function.setAttributes(
+      function.getAttributes().removeFnAttributes(function.getContext()));
+  function.addFnAttr(Attribute::NoUnwind);
+  function.addFnAttr("tune-cpu", processor.name);
+  for (Instruction &instruction : instructions(function)) {
+    auto *call = dyn_cast<CallInst>(&instruction);
+    if (!call || isa<IntrinsicInst>(call))
+      continue;
+    call->setCallingConv(CallingConv::C);
+    call->setAttributes(
+        call->getAttributes().removeFnAttributes(call->getContext()));
+  }
+}
+
+/// Hides what the source defined. A function of its own called `fma` must not
+/// answer the code generator's calls to the C library.
+Status hideSourceSymbols(Module &module) {
+  for (GlobalVariable &variable : make_early_inc_range(module.globals())) {
+    variable.removeDeadConstantUsers();
+    if (variable.getName() == host::stopSymbol)
+      continue;
+    if (variable.use_empty())
+      variable.eraseFromParent();
+    else if (variable.isDeclaration())
+      return inputFailure("'" + variable.getName().str() + "' is not defined");
+  }
+  for (GlobalObject &object : module.global_objects()) {
+    if (object.isDeclaration() || object.getName().starts_with("coral."))
+      continue;
+    object.setLinkage(GlobalValue::InternalLinkage);
+    object.setComdat(nullptr);
+    object.setName("local." + object.getName().str());
+  }
+  return {};
+}
+
+Status retarget(Module &module, MutableArrayRef<binary::KernelInfo> kernels,
+                const Processor &processor) {
+  for (Function &function : module)
+    lowerArithmetic(function);
+  CORAL_TRY(inlineHelpers(module));
+  pollStop(module);
+  for (Function &function : module) {
+    if (function.isDeclaration())
+      continue;
+    codegen::expandMaskedAccesses(function);
+    lowerAtomics(function);
+    removeUnreachableBlocks(function);
+  }
+  for (binary::KernelInfo &info : kernels) {
+    Function *kernel = module.getFunction(info.symbol);
+    if (!kernel || kernel->isDeclaration())
+      return inputFailure("kernel '" + info.name + "' is not defined");
+    CORAL_TRY(lowerKernel(*kernel, info));
+  }
+  for (Function &function : make_early_inc_range(module)) {
+    // A kernel that was not asked for.
+    if (function.getCallingConv() == CallingConv::PTX_Kernel) {
+      function.eraseFromParent();
+    } else if (!function.isDeclaration()) {
+      CORAL_TRY(checkCalls(function));
+      adoptFunction(function, processor);
+    }
+  }
+  StripDebugInfo(module);
+  return hideSourceSymbols(module);
+}
+
+GlobalVariable *addConstant(Module &module, StringRef name, Constant *value) {
+  return new GlobalVariable(module, value->getType(), /*isConstant=*/true,
+                            GlobalValue::ExternalLinkage, value, name);
+}
+
+/// Adds what the device reads before it runs anything.
+void describe(Module &module, const std::vector<binary::KernelInfo> &kernels,
+              const Processor &processor) {
+  LLVMContext &context = module.getContext();
+  addConstant(module, host::versionSymbol,
+              ConstantInt::get(Type::getInt32Ty(context), host::abiVersion));
+  addConstant(
+      module, host::featuresSymbol,
+      ConstantDataArray::getString(context, join(processor.features, ",")));
+  std::vector<uint8_t> bytes = binary::encodeNote({"cpu", kernels});
+  GlobalVariable *note =
+      addConstant(module, "coral.note", ConstantDataArray::get(context, bytes));
+  note->setSection(binary::noteSectionName);
+  note->setAlignment(Align(4));
+}
+
+/// The module is optimised already. These take what the loop over invocations
+/// repeats out of it.
+SmallVector<Pass *> createCleanUpPasses(unsigned optLevel) {
+  if (optLevel == 0)
+    return {};
+  return {createEarlyCSEPass(), createLICMPass()};
+}
+
+} // namespace
+} // namespace coral::cpu
+
+coral::Result<coral::TargetOutput>
+coral::compileToCPU(Module &module, std::vector<binary::KernelInfo> kernels,
+                    const TargetOptions &options) {
+  auto processor = cpu::Processor::select(options);
+  CORAL_TRY(processor);
+  auto machine = processor->createMachine(options.optLevel);
+  CORAL_TRY(machine);
+  // The two layouts agree on the size and alignment of every type.
+  module.setTargetTriple((*machine)->getTargetTriple());
+  module.setDataLayout((*machine)->createDataLayout());
+  CORAL_TRY(cpu::retarget(module, kernels, *processor));
+  cpu::describe(module, kernels, *processor);
+
+  auto code = codegen::emitCode(module, **machine,
+                                options.assembly ? CodeGenFileType::AssemblyFile
+                                                 : CodeGenFileType::ObjectFile,
+                                cpu::createCleanUpPasses(options.optLevel));
+  CORAL_TRY(code);
+  if (!options.assembly)
+    code = codegen::linkSharedObject(*code);
+  CORAL_TRY(code);
+  return TargetOutput{std::move(*code), std::move(kernels)};
+}

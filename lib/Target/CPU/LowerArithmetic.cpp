@@ -1,0 +1,123 @@
+//===- LowerArithmetic.cpp - The GPU's arithmetic on the host -------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Exact operations need little: LLVM calls the C library's fma where the
+// processor has none, and computes f16 in f32, which has enough digits for one
+// +, -, *, / or square root to round correctly twice. The GPU's approximations
+// become accurate functions.
+
+#include "Passes.h"
+
+using namespace llvm;
+
+namespace coral::cpu {
+namespace {
+
+enum class Subnormals : uint8_t { Keep, Flush };
+
+Value *flush(IRBuilderBase &builder, Value *x) {
+  Value *zero = builder.CreateCopySign(ConstantFP::getZero(x->getType()), x);
+  return builder.CreateSelect(builder.createIsFPClass(x, fcSubnormal), zero, x);
+}
+
+Value *reciprocal(IRBuilderBase &builder, Value *x) {
+  return builder.CreateFDiv(ConstantFP::get(x->getType(), 1), x);
+}
+
+/// Computes `operation` on the arguments of `call` in f64, and rounds.
+Value *inDouble(IRBuilderBase &builder, IntrinsicInst &call,
+                Subnormals subnormals,
+                function_ref<Value *(ArrayRef<Value *>)> operation) {
+  auto adjust = [&](Value *x) {
+    return subnormals == Subnormals::Flush ? flush(builder, x) : x;
+  };
+  Type *wide = call.getType()->getWithNewType(builder.getDoubleTy());
+  SmallVector<Value *, 3> arguments;
+  for (Value *argument : call.args())
+    arguments.push_back(builder.CreateFPExt(adjust(argument), wide));
+  return adjust(builder.CreateFPTrunc(operation(arguments), call.getType()));
+}
+
+Value *lower(IRBuilderBase &builder, IntrinsicInst &call) {
+  Subnormals subnormals = call.getCalledFunction()->getName().contains(".ftz")
+                              ? Subnormals::Flush
+                              : Subnormals::Keep;
+  auto compute = [&](function_ref<Value *(ArrayRef<Value *>)> operation) {
+    return inDouble(builder, call, subnormals, operation);
+  };
+  auto computeAs = [&](Intrinsic::ID id) {
+    return compute([&](ArrayRef<Value *> x) {
+      return builder.CreateIntrinsic(x[0]->getType(), id, x);
+    });
+  };
+  auto rename = [&](Intrinsic::ID id) {
+    return builder.CreateBinaryIntrinsic(id, call.getArgOperand(0),
+                                         call.getArgOperand(1));
+  };
+
+  switch (call.getIntrinsicID()) {
+  case Intrinsic::fma:
+    // In f32 it would round twice, visibly.
+    return call.getType()->getScalarType()->isHalfTy()
+               ? computeAs(Intrinsic::fma)
+               : nullptr;
+  // The GPU orders -0 below +0, and x86 does not.
+  case Intrinsic::minnum:
+    return rename(Intrinsic::minimumnum);
+  case Intrinsic::maxnum:
+    return rename(Intrinsic::maximumnum);
+  case Intrinsic::nvvm_ex2_approx:
+  case Intrinsic::nvvm_ex2_approx_ftz:
+    return computeAs(Intrinsic::exp2);
+  case Intrinsic::nvvm_lg2_approx_f:
+  case Intrinsic::nvvm_lg2_approx_ftz_f:
+    return computeAs(Intrinsic::log2);
+  case Intrinsic::nvvm_sin_approx_f:
+  case Intrinsic::nvvm_sin_approx_ftz_f:
+    return computeAs(Intrinsic::sin);
+  case Intrinsic::nvvm_cos_approx_f:
+  case Intrinsic::nvvm_cos_approx_ftz_f:
+    return computeAs(Intrinsic::cos);
+  case Intrinsic::nvvm_sqrt_approx_f:
+  case Intrinsic::nvvm_sqrt_approx_ftz_f:
+    return computeAs(Intrinsic::sqrt);
+  case Intrinsic::nvvm_rcp_approx_ftz_f:
+  case Intrinsic::nvvm_rcp_approx_ftz_d:
+    return compute(
+        [&](ArrayRef<Value *> x) { return reciprocal(builder, x[0]); });
+  case Intrinsic::nvvm_rsqrt_approx_f:
+  case Intrinsic::nvvm_rsqrt_approx_ftz_f:
+  case Intrinsic::nvvm_rsqrt_approx_d:
+  case Intrinsic::nvvm_rsqrt_approx_ftz_d:
+    return compute([&](ArrayRef<Value *> x) {
+      return reciprocal(builder,
+                        builder.CreateUnaryIntrinsic(Intrinsic::sqrt, x[0]));
+    });
+  case Intrinsic::nvvm_div_approx_f:
+  case Intrinsic::nvvm_div_approx_ftz_f:
+  case Intrinsic::nvvm_div_full:
+  case Intrinsic::nvvm_div_full_ftz:
+    return compute(
+        [&](ArrayRef<Value *> x) { return builder.CreateFDiv(x[0], x[1]); });
+  default:
+    return nullptr;
+  }
+}
+
+} // namespace
+
+void lowerArithmetic(Function &function) {
+  for (Instruction &instruction :
+       make_early_inc_range(instructions(function))) {
+    auto *call = dyn_cast<IntrinsicInst>(&instruction);
+    if (!call)
+      continue;
+    IRBuilder<> builder(call);
+    if (Value *lowered = lower(builder, *call)) {
+      call->replaceAllUsesWith(lowered);
+      call->eraseFromParent();
+    }
+  }
+}
+
+} // namespace coral::cpu

@@ -1,0 +1,98 @@
+//===- LowerMemory.cpp - Variables, atomics and fences --------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Pointers keep their address spaces, which x86 treats all alike.
+
+#include "Passes.h"
+
+#include "llvm/Transforms/Utils/LowerAtomic.h"
+
+using namespace llvm;
+
+namespace coral::cpu {
+
+uint64_t placeWorkgroupVariables(const Invocation &invocation) {
+  Function &function = invocation.function();
+  const DataLayout &layout = function.getDataLayout();
+  auto isHere = [&](const Use &use) {
+    auto *instruction = dyn_cast<Instruction>(use.getUser());
+    return instruction && instruction->getFunction() == &function;
+  };
+  // A declaration names the memory that a launch adds after the variables.
+  SmallVector<GlobalVariable *> variables, declarations;
+  for (GlobalVariable &variable : function.getParent()->globals())
+    if (variable.getAddressSpace() == SharedSpace &&
+        any_of(variable.uses(), isHere))
+      (variable.isDeclaration() ? declarations : variables)
+          .push_back(&variable);
+  variables.append(declarations);
+
+  IRBuilder<> prologue(invocation.prologueEnd());
+  Value *memory = loadInvariant(prologue, prologue.getPtrTy(SharedSpace),
+                                invocation.arg(Invocation::Workgroup),
+                                offsetof(host::Workgroup, memory));
+  uint64_t end = 0;
+  for (GlobalVariable *variable : variables) {
+    end = alignTo(end, layout.getPreferredAlign(variable));
+    variable->replaceUsesWithIf(
+        prologue.CreateConstInBoundsGEP1_64(prologue.getInt8Ty(), memory, end),
+        isHere);
+    if (!variable->isDeclaration())
+      end += layout.getTypeAllocSize(variable->getValueType());
+  }
+  return end;
+}
+
+Status placePrivateVariables(const Invocation &invocation, FrameLayout &frame) {
+  SmallVector<AllocaInst *> variables;
+  for (Instruction &instruction : instructions(invocation.function()))
+    if (auto *variable = dyn_cast<AllocaInst>(&instruction))
+      variables.push_back(variable);
+
+  IRBuilder<> prologue(invocation.prologueEnd());
+  for (AllocaInst *variable : variables) {
+    auto size = variable->getAllocationSize(variable->getDataLayout());
+    if (!size)
+      return unsupported(*variable, "a variable of unknown size");
+    if (!invocation.suspends && *size <= largestStackVariable) {
+      variable->moveBefore(invocation.function().getEntryBlock().begin());
+      continue;
+    }
+    if (variable->getAlign() > host::memoryAlignment)
+      return unsupported(*variable, "a variable aligned to more than " +
+                                        Twine(host::memoryAlignment));
+    for (User *user : make_early_inc_range(variable->users()))
+      if (auto *marker = dyn_cast<LifetimeIntrinsic>(user))
+        marker->eraseFromParent();
+    variable->replaceAllUsesWith(
+        frame.address(prologue, frame.allocate(*size, variable->getAlign())));
+    variable->eraseFromParent();
+  }
+  return {};
+}
+
+static bool isInWorkgroupMemory(const Value *pointer) {
+  return pointer->getType()->getPointerAddressSpace() == SharedSpace;
+}
+
+void lowerAtomics(Function &function) {
+  SyncScope::ID block = function.getContext().getOrInsertSyncScopeID("block");
+  for (Instruction &instruction :
+       make_early_inc_range(instructions(function))) {
+    if (!instruction.isAtomic())
+      continue;
+    auto *update = dyn_cast<AtomicRMWInst>(&instruction);
+    auto *exchange = dyn_cast<AtomicCmpXchgInst>(&instruction);
+    if (update && isInWorkgroupMemory(update->getPointerOperand()))
+      lowerAtomicRMWInst(update);
+    else if (exchange && isInWorkgroupMemory(exchange->getPointerOperand()))
+      lowerAtomicCmpXchgInst(exchange);
+    else if (isa<FenceInst>(instruction) &&
+             getAtomicSyncScopeID(&instruction) == block)
+      instruction.eraseFromParent();
+    else
+      setAtomicSyncScopeID(&instruction, SyncScope::System);
+  }
+}
+
+} // namespace coral::cpu

@@ -1,0 +1,61 @@
+//===- Passes.h - From the waist to host code -----------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The steps, in the order in which CPUTarget.cpp runs them.
+
+#ifndef CORAL_TARGET_CPU_PASSES_H
+#define CORAL_TARGET_CPU_PASSES_H
+
+#include "Invocation.h"
+#include "coral/Optimizer/MemoryAccess.h"
+
+namespace coral::cpu {
+
+/// A kernel that never suspends keeps variables up to this size on the stack.
+constexpr uint64_t largestStackVariable = 1024;
+
+/// Rewrites arithmetic that the host lacks or would round differently.
+void lowerArithmetic(llvm::Function &function);
+
+/// Inlines each function that needs to know its invocation: it reads an id,
+/// suspends, or has workgroup memory or a large variable.
+Status inlineHelpers(llvm::Module &module);
+
+/// Makes every loop poll host::stopSymbol, and turns traps into stops.
+void pollStop(llvm::Module &module);
+
+/// Replaces reads of special registers.
+void lowerIds(const Invocation &invocation);
+
+/// A marker in the code at which an invocation waits.
+struct Suspension {
+  llvm::Instruction *marker;
+  host::Wait wait;
+};
+
+/// Rewrites barriers and subgroup operations as an exchange through the
+/// host::Subgroup around a suspension.
+Result<llvm::SmallVector<Suspension>>
+lowerCollectives(const Invocation &invocation);
+
+/// Places workgroup variables in host::Workgroup::memory, and gives their size.
+uint64_t placeWorkgroupVariables(const Invocation &invocation);
+
+/// Moves the variables that cannot stay on the stack into the frame.
+Status placePrivateVariables(const Invocation &invocation, FrameLayout &frame);
+
+/// Maps the GPU's scopes to the host's. A workgroup runs on one thread.
+void lowerAtomics(llvm::Function &function);
+
+/// Makes the function return at each suspension and start at any of them.
+void splitRegions(const Invocation &invocation,
+                  llvm::ArrayRef<Suspension> suspensions, FrameLayout &frame);
+
+/// Wraps the invocation in the loop that is its host::RunFunction or
+/// host::ResumeFunction, and erases it.
+llvm::Function *buildEntry(const Invocation &invocation,
+                           llvm::StringRef symbol);
+
+} // namespace coral::cpu
+
+#endif // CORAL_TARGET_CPU_PASSES_H

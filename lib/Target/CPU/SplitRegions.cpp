@@ -1,0 +1,93 @@
+//===- SplitRegions.cpp - Make an invocation resumable --------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Each suspension becomes a return, and the code after it a region that the
+// prologue can branch to. A region is straight code for one lane with no
+// waiting inside, which is what running several lanes at once needs.
+//
+// This breaks SSA form exactly where a value lives across a suspension. Such a
+// value is stored to the frame where it is defined and loaded where the
+// definition no longer dominates, so the code grows linearly.
+
+#include "Passes.h"
+
+using namespace llvm;
+
+namespace coral::cpu {
+
+static void recordState(const Invocation &invocation, Instruction *exit,
+                        uint32_t state) {
+  IRBuilder<> builder(exit);
+  builder.CreateStore(
+      builder.getInt32(state),
+      invocation.laneField(builder, offsetof(host::Subgroup, state)));
+}
+
+static void cutControlFlow(const Invocation &invocation,
+                           ArrayRef<Suspension> suspensions) {
+  for (BasicBlock &block : invocation.function())
+    if (isa<ReturnInst>(block.getTerminator()))
+      recordState(invocation, block.getTerminator(),
+                  host::makeState(0, host::Wait::Forever));
+
+  Instruction *start = invocation.prologueEnd();
+  IRBuilder<> builder(start);
+  SwitchInst *dispatch = builder.CreateSwitch(
+      invocation.arg(Invocation::Region), start->getSuccessor(0));
+  start->eraseFromParent();
+
+  for (uint32_t region = suspensions.size(); region > 0; --region) {
+    auto [marker, wait] = suspensions[region - 1];
+    BasicBlock *before = marker->getParent();
+    dispatch->addCase(builder.getInt32(region),
+                      before->splitBasicBlock(marker, "region"));
+    marker->eraseFromParent();
+    before->getTerminator()->eraseFromParent();
+    builder.SetInsertPoint(before);
+    recordState(invocation, builder.CreateRetVoid(),
+                host::makeState(region, wait));
+  }
+}
+
+static void saveInFrame(Instruction &value, ArrayRef<Use *> uses,
+                        FrameLayout &frame) {
+  const DataLayout &layout = value.getDataLayout();
+  Type *type = value.getType();
+  FrameLayout::Slot slot = frame.allocate(layout.getTypeAllocSize(type),
+                                          layout.getABITypeAlign(type));
+  IRBuilder<> builder(value.getContext());
+  builder.SetInsertPoint(*value.getInsertionPointAfterDef());
+  builder.CreateStore(&value, frame.address(builder, slot));
+
+  // A phi that lists a block twice must get the same value for both.
+  SmallDenseMap<Instruction *, Value *> loadedBefore;
+  for (Use *use : uses) {
+    auto *place = cast<Instruction>(use->getUser());
+    if (auto *phi = dyn_cast<PHINode>(place))
+      place = phi->getIncomingBlock(*use)->getTerminator();
+    Value *&loaded = loadedBefore[place];
+    if (!loaded) {
+      builder.SetInsertPoint(place);
+      loaded = builder.CreateLoad(type, frame.address(builder, slot));
+    }
+    use->set(loaded);
+  }
+}
+
+void splitRegions(const Invocation &invocation,
+                  ArrayRef<Suspension> suspensions, FrameLayout &frame) {
+  cutControlFlow(invocation, suspensions);
+
+  DominatorTree dominators(invocation.function());
+  // Saving inserts instructions, after which comparing the order of two is
+  // slow. So find all before changing any.
+  MapVector<Instruction *, SmallVector<Use *, 2>> broken;
+  for (Instruction &value : instructions(invocation.function()))
+    for (Use &use : value.uses())
+      if (!dominators.dominates(&value, use))
+        broken[&value].push_back(&use);
+  for (auto &[value, uses] : broken)
+    saveInFrame(*value, uses, frame);
+}
+
+} // namespace coral::cpu
