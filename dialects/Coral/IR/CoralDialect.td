@@ -70,6 +70,10 @@ def Coral_Vote : Coral_Enum<"Vote", "vote", [["All", "all"], ["Any", "any"]]>;
 def Coral_FmaPolicy : Coral_Enum<"FmaPolicy", "contraction policy", [
   ["Auto", "auto"], ["Fused", "fused"], ["Separate", "separate"]]>;
 
+def Coral_Estimate : Coral_Enum<"Estimate", "function that GPUs estimate", [
+  ["Exp2", "exp2"], ["Log2", "log2"], ["Sin", "sin"], ["Cos", "cos"],
+  ["Rcp", "rcp"], ["Sqrt", "sqrt"], ["Rsqrt", "rsqrt"]]>;
+
 def Coral_MathKind : Coral_Enum<"MathKind", "mathematical function", [
   ["Exp", "exp"], ["Exp2", "exp2"], ["Expm1", "expm1"], ["Log", "log"],
   ["Log2", "log2"], ["Log10", "log10"], ["Log1p", "log1p"], ["Sin", "sin"],

@@ -26,6 +26,17 @@ def Coral_MathOp : Coral_Op<"math", [Pure]> {
   let hasFolder = 1;
 }
 
+def Coral_EstimateOp : Coral_Op<"estimate", [Pure]> {
+  let summary = "the device's own approximation of a function";
+  let description = [{
+    Subnormal operands and results count as zero. Only `--coral-lower-f32`
+    creates it.
+  }];
+  let arguments = (ins Coral_Estimate:$function, F32:$value);
+  let results = (outs F32:$result);
+  let assemblyFormat = "$function $value attr-dict";
+}
+
 def Coral_FloatToIntOp : Coral_Op<"float_to_int", [Pure]> {
   let summary = "truncating conversion that saturates, and takes NaN to zero";
   let arguments = (ins Coral_Float:$value, UnitAttr:$is_signed);

@@ -48,7 +48,8 @@ bool hasNativeF64(Operation *op) {
 
 LogicalResult CoralDialect::verifyOperationAttribute(Operation *op,
                                                      NamedAttribute attribute) {
-  if (attribute.getName() == nativeF64AttrName)
+  if (attribute.getName() == nativeF64AttrName ||
+      attribute.getName() == flatAttrName)
     return success();
   if (attribute.getName() != fmaAttrName)
     return op->emitOpError("has the unknown attribute ") << attribute.getName();

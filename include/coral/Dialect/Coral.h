@@ -25,6 +25,9 @@ namespace coral::ir {
 
 constexpr unsigned subgroupSize = 32;
 
+/// Marks a module that `--coral-flatten` has been through.
+constexpr llvm::StringLiteral flatAttrName = "coral.flat";
+
 /// The space that a value of pointer type points into.
 Space getSpace(mlir::Value pointer);
 
