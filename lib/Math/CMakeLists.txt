@@ -1,0 +1,31 @@
+# Device/ is built twice: for the host, and by LLVM's own Clang to the bitcode
+# that Link.cpp embeds.
+
+coral_add_library(CoralMathHost LAYER Std SOURCES Functions.cpp)
+# The bitwise operators on conditions are there to avoid branches.
+target_compile_options(CoralMathHost PRIVATE -Wno-bitwise-instead-of-logical)
+
+find_program(CORAL_BITCODE_COMPILER clang++ PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
+
+foreach(part Library NVIDIA)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/Device/${part}.cpp)
+  # The waist has scalars only, and its alias analysis needs no C++ types.
+  add_custom_command(
+    OUTPUT ${part}.inc
+    BYPRODUCTS ${part}.bc
+    COMMAND ${CORAL_BITCODE_COMPILER} --target=nvptx64-nvidia-cuda -march=sm_70 -std=c++20 -O2
+            -nostdinc -nogpulib -fno-exceptions -fno-math-errno -ffp-contract=off
+            -fno-convergent-functions -fno-strict-aliasing -fno-vectorize -fno-slp-vectorize
+            -I${PROJECT_SOURCE_DIR}/include -MD -MF ${part}.d -MT ${part}.inc
+            -emit-llvm -c ${source} -o ${part}.bc
+    COMMAND ${CMAKE_COMMAND} -DINPUT=${part}.bc -DOUTPUT=${part}.inc
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/Embed.cmake
+    DEPENDS ${source} Embed.cmake
+    DEPFILE ${part}.d
+    COMMENT "Building the bitcode of ${part}.cpp")
+endforeach()
+
+coral_add_library(CoralMath LAYER LLVM
+  SOURCES Link.cpp Library.inc NVIDIA.inc
+  UPSTREAM LLVMBitReader LLVMLinker)
+target_include_directories(CoralMath PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
