@@ -18,7 +18,7 @@ namespace coral::libm {
 #define CORAL_INLINE [[gnu::always_inline]] inline
 /// A rare path. It calls nothing, and keeps few values alive: its registers
 /// count towards every kernel that may reach it.
-#define CORAL_RARE [[gnu::cold, gnu::noinline]] inline
+#define CORAL_RARE [[gnu::cold, gnu::const, gnu::noinline]] inline
 #ifdef __NVPTX__
 #define CORAL_TABLE inline constexpr __attribute__((address_space(1)))
 #else

@@ -12,7 +12,8 @@ namespace coral::libm {
 /// erfc(|x|) = exp(-x^2) g(|x|), where g is smooth and comes from a table of
 /// polynomials. NaN counts as large.
 CORAL_INLINE Pair scaledErfc(double x, i32 bias) {
-  double a = clampedMagnitude(x, 28);
+  // There the result underflows to zero, and the table ends.
+  double a = clampedMagnitude(x, 27.5);
   u32 code = (highWord(a + 1) + (1 << 16)) >> 17;
   const auto &cell = erfcCells[code - (highWord(1) >> 17)];
   double t = a - (fromWords(code << 17) - 1); // Exact.

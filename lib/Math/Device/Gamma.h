@@ -53,7 +53,7 @@ CORAL_INLINE Pair risingProduct(double t, i32 first, i32 end) {
 }
 
 /// Too long to inline, and every operand takes its own way through it.
-[[gnu::noinline]] inline double lgammaOutOfLine(double x) {
+[[gnu::const, gnu::noinline]] inline double lgammaOutOfLine(double x) {
   if (!(abs(x) < 0x1p1015))
     return isNaN(x) ? x : infinity;
   if (x <= 0 && x == trunc(x))

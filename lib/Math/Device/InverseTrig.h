@@ -16,7 +16,8 @@ CORAL_INLINE Pair asinOfReduced(double x, bool small) {
   double root = sqrt(radicand);
   // What the root lacks is residual / (2 root); a rough reciprocal will do.
   double residual = fma(-root, root, radicand);
-  double slope = small ? 0 : addToExponent(reciprocalTo4Bits(root), -1);
+  u32 halfReciprocal = highWord(reciprocalTo4Bits(root)) - (1 << 20);
+  double slope = fromWords(halfReciprocal & -u32(!small));
   double s = small ? abs(x) : root;
   double square = small ? x * x : radicand;
   return {
