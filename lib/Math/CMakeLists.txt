@@ -17,7 +17,7 @@ foreach(part Library NVIDIA)
             -nostdinc -nogpulib -fno-exceptions -fno-math-errno -ffp-contract=off
             -fno-convergent-functions -fno-strict-aliasing -fno-vectorize -fno-slp-vectorize
             -I${PROJECT_SOURCE_DIR}/include -MD -MF ${part}.d -MT ${part}.inc
-            -emit-llvm -c ${source} -o ${part}.bc
+            -Xclang -no-emit-llvm-uselists -emit-llvm -c ${source} -o ${part}.bc
     COMMAND ${CMAKE_COMMAND} -DINPUT=${part}.bc -DOUTPUT=${part}.inc
             -P ${CMAKE_CURRENT_SOURCE_DIR}/Embed.cmake
     DEPENDS ${source} Embed.cmake

@@ -119,7 +119,7 @@ double Judge::measure(double result, long double truth, double x) const {
   long double got = std::min<long double>(std::abs(result), limit);
   long double wanted = std::min(std::abs(truth), limit);
   int minExponent =
-      function == MathFunction::Lgamma && x < 0 ? -4 : 1 - maxExponent;
+      function == MathFunction::Lgamma && x < 0 ? -8 : 1 - maxExponent;
   int exponent = std::clamp(std::ilogb(wanted), minExponent, maxExponent);
   return double(std::ldexp(std::abs(got - wanted), digits - 1 - exponent));
 }
