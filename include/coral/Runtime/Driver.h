@@ -7,6 +7,7 @@
 #include "coral/Runtime/Device.h"
 
 #include <chrono>
+#include <functional>
 
 namespace coral::runtime {
 
@@ -44,6 +45,12 @@ Result<const Driver *> findDriver(std::string_view id);
 /// Opens the device `id`, or the best one present if `id` is empty.
 Result<std::unique_ptr<Device>> openDevice(std::string_view id,
                                            const DeviceOptions &options = {});
+
+/// Opens the best device that `isSuitable` accepts. No driver after its own is
+/// touched.
+Result<std::unique_ptr<Device>>
+openBestDevice(const std::function<bool(const DeviceInfo &)> &isSuitable,
+               const DeviceOptions &options = {});
 
 } // namespace coral::runtime
 

@@ -1,0 +1,156 @@
+//===- EmuDevice.cpp - The SASS emulator as a device ----------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Core/RangeAllocator.h"
+#include "coral/Emulator/Emulator.h"
+#include "coral/Runtime/Binaries.h"
+#include "coral/Runtime/Driver.h"
+#include "coral/Support/Bytes.h"
+#include "coral/Support/Text.h"
+
+#include <algorithm>
+
+namespace coral::runtime {
+namespace {
+
+struct Addresses {
+  RangeAllocator free{uint64_t(1) << 40, uint64_t(1) << 46};
+  emu::AddressMap mapped;
+};
+
+/// Placed to expose wrong address arithmetic: far from every other buffer, no
+/// better aligned than promised, and across a multiple of 4 GiB, where a lost
+/// carry shows.
+class EmuBuffer final : public Buffer {
+public:
+  static uint64_t rangeBytes(uint64_t bytes) {
+    return 2 * roundUpTo(bytes + 1, uint64_t(1) << 32);
+  }
+
+  EmuBuffer(Addresses &addresses, uint64_t range, OwnedBytes bytes)
+      : Buffer(range + rangeBytes(bytes.size()) / 2 -
+                   roundUpTo(bytes.size() / 2, binary::bindingAlignment),
+               bytes.size()),
+        addresses(addresses), range(range), storage(std::move(bytes)) {
+    addresses.mapped.add({address(), size(), storage.data()});
+  }
+
+  ~EmuBuffer() override {
+    addresses.mapped.remove(address());
+    addresses.free.giveBack(range, rangeBytes(size()));
+  }
+
+private:
+  Status copyIn(uint64_t offset, std::span<const uint8_t> from) override {
+    std::ranges::copy(from, storage.data() + offset);
+    return {};
+  }
+
+  Status copyOut(uint64_t offset, std::span<uint8_t> to) const override {
+    std::copy_n(storage.data() + offset, to.size(), to.data());
+    return {};
+  }
+
+  Addresses &addresses;
+  uint64_t range;
+  OwnedBytes storage;
+};
+
+struct EmuKernel final : Kernel {
+  EmuKernel(const binary::Cubin &cubin, const binary::CubinKernel &kernel)
+      : Kernel(kernel.info), cubin(cubin), kernel(kernel) {}
+
+  const binary::Cubin &cubin;
+  const binary::CubinKernel &kernel;
+};
+
+class EmuModule final : public Module {
+public:
+  explicit EmuModule(binary::Cubin parsed) : cubin(std::move(parsed)) {
+    for (const binary::CubinKernel &kernel : cubin.kernels)
+      addKernel(std::make_unique<EmuKernel>(cubin, kernel));
+  }
+
+private:
+  binary::Cubin cubin;
+};
+
+class EmuDevice final : public Device {
+public:
+  explicit EmuDevice(DeviceInfo info) : Device(std::move(info)) {}
+
+  Result<std::unique_ptr<Buffer>> allocate(uint64_t bytes) override {
+    Result<OwnedBytes> storage = OwnedBytes::zeros(bytes);
+    if (!storage)
+      return deviceFailure(storage.failure().message);
+    std::optional<uint64_t> range =
+        addresses.free.take(EmuBuffer::rangeBytes(bytes));
+    if (!range)
+      return deviceFailure("the emulator has no address left for a buffer");
+    return std::make_unique<EmuBuffer>(addresses, *range, std::move(*storage));
+  }
+
+  Result<std::unique_ptr<Module>>
+  load(std::span<const uint8_t> bytes) override {
+    Result<binary::Cubin> cubin = readCubinFor(info(), bytes);
+    CORAL_TRY(cubin);
+    return std::make_unique<EmuModule>(std::move(*cubin));
+  }
+
+  Status run(std::span<const Launch> launches) override {
+    counted.clear();
+    for (const Launch &launch : launches) {
+      const auto &kernel = static_cast<const EmuKernel &>(*launch.kernel);
+      Result<emu::Statistics> statistics =
+          emu::run(kernel.cubin, kernel.kernel,
+                   {launch.groups, launch.block, launch.params,
+                    launch.dynamicSharedBytes},
+                   addresses.mapped);
+      CORAL_TRY(statistics);
+      count(*statistics);
+    }
+    return {};
+  }
+
+  std::map<std::string, uint64_t> counters() const override { return counted; }
+
+private:
+  void count(const emu::Statistics &statistics) {
+    counted["warp_instructions"] += statistics.warpInstructions;
+    counted["thread_instructions"] += statistics.threadInstructions;
+    for (unsigned opcode = 0; opcode < isa::numOpcodes; ++opcode)
+      if (uint64_t issued = statistics.byOpcode[opcode])
+        counted[concat("opcode.", isa::getName(isa::Opcode(opcode)))] += issued;
+  }
+
+  Addresses addresses;
+  std::map<std::string, uint64_t> counted;
+};
+
+} // namespace
+
+static DeviceInfo describe(const isa::Chip &chip) {
+  return {concat("emu:", chip.name), "SASS emulator", std::string(chip.name)};
+}
+
+static Result<std::vector<DeviceInfo>> enumerateEmulators() {
+  std::vector<DeviceInfo> devices;
+  for (const isa::Chip &chip : isa::getChips())
+    devices.push_back(describe(chip));
+  return devices;
+}
+
+static Result<std::unique_ptr<Device>> openEmulator(std::string_view which,
+                                                    const DeviceOptions &) {
+  const isa::Chip *chip = isa::findChip(which.empty() ? "sm_90" : which);
+  if (!chip)
+    return usageFailure("the emulator knows only " +
+                        joinWith(isa::getChips(), ", ",
+                                 [](auto &known) { return known.name; }));
+  return std::make_unique<EmuDevice>(describe(*chip));
+}
+
+const Driver emuDriver{"emu", DeviceKind::Emulator, enumerateEmulators,
+                       openEmulator};
+
+} // namespace coral::runtime

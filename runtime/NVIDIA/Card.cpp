@@ -1,0 +1,80 @@
+//===- Card.cpp - One GPU's objects and properties ------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "NVIDIA/Card.h"
+
+#include "coral/Support/Text.h"
+
+#include <cstdio>
+#include <cstring>
+
+namespace coral::runtime::nvidia {
+
+static Status allocateObjects(const Client &client, Card &card) {
+  CORAL_TRY(client.openCard(card.listing, card.cleanup));
+  IdInfoControl id{.gpuId = card.listing.gpuId};
+  CORAL_TRY(client.control(client.handle(), id));
+
+  DeviceParams deviceParams{id.deviceInstance, client.handle()};
+  Result<Handle> device = client.allocate(client.handle(), deviceClass,
+                                          &deviceParams, card.cleanup);
+  CORAL_TRY(device);
+  card.device = *device;
+
+  SubdeviceParams subdeviceParams{};
+  Result<Handle> subdevice =
+      client.allocate(card.device, subdeviceClass, &subdeviceParams);
+  CORAL_TRY(subdevice);
+  card.subdevice = *subdevice;
+  return {};
+}
+
+static Status queryChip(const Client &client, Card &card) {
+  UUIDControl uuid{};
+  CORAL_TRY(client.control(card.subdevice, uuid));
+  card.uuid = uuid.uuid;
+
+  using Info = GraphicsInfoControl;
+  InfoItem items[] = {{Info::smVersion},
+                      {Info::warpsPerSM},
+                      {Info::smsPerTPC},
+                      {Info::gpcs},
+                      {Info::tpcsPerGPC}};
+  Info query{.count = std::size(items), .items = items};
+  CORAL_TRY(client.control(card.subdevice, query));
+  auto [version, warpsPerSM, smsPerTPC, gpcs, tpcsPerGPC] = items;
+  card.info.target = concat("sm_", version.value >> 8, version.value & 0xff);
+  card.warpsPerTPC = warpsPerSM.value * smsPerTPC.value;
+  card.tpcs = gpcs.value * tpcsPerGPC.value;
+  return {};
+}
+
+/// Only people read these, so a driver that withholds them is no obstacle.
+static void queryLabels(const Client &client, Card &card) {
+  NameControl name{};
+  if (client.control(card.subdevice, name, client.branch().nameBytes))
+    card.info.name.assign(name.name, strnlen(name.name, sizeof name.name));
+  else
+    card.info.name = "NVIDIA GPU";
+
+  MemoryInfoControl memory{1, {{MemoryInfoControl::ramKiB}}};
+  if (client.control(card.subdevice, memory, client.branch().memoryInfoBytes))
+    card.info.memoryBytes = uint64_t(memory.items[0].value) * 1024;
+
+  const CardInfo &pci = card.listing;
+  char address[32];
+  std::snprintf(address, sizeof address, "%04x:%02x:%02x.%x", pci.pciDomain,
+                pci.pciBus, pci.pciSlot, pci.pciFunction);
+  card.info.pciAddress = address;
+}
+
+Result<Card> Card::open(const Client &client, const CardInfo &listing,
+                        size_t index) {
+  Card card{listing, {concat("nvidia:", index)}};
+  CORAL_TRY(allocateObjects(client, card));
+  CORAL_TRY(queryChip(client, card));
+  queryLabels(client, card);
+  return card;
+}
+
+} // namespace coral::runtime::nvidia

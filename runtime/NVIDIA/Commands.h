@@ -1,0 +1,104 @@
+//===- Commands.h - The methods that a channel executes -------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Numbers are from NVIDIA/open-gpu-doc: classes/host/clc56f.h,
+// classes/compute/clcbc0.h and classes/dma-copy/clc7b5.h.
+
+#ifndef CORAL_RUNTIME_NVIDIA_COMMANDS_H
+#define CORAL_RUNTIME_NVIDIA_COMMANDS_H
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace coral::runtime::nvidia {
+
+/// Builds the words of a pushbuffer.
+class Commands {
+public:
+  std::span<const uint32_t> words() const { return stream; }
+
+  void bindEngines(uint32_t computeClass, uint32_t copyClass) {
+    send(Compute, SetObject, {computeClass});
+    send(Copy, SetObject, {copyClass});
+  }
+
+  /// Sets where generic addresses reach shared and local memory.
+  void setWindows(uint64_t shared, uint64_t local) {
+    send(Compute, SharedWindow, {high(shared), low(shared)});
+    send(Compute, LocalWindow, {high(local), low(local)});
+  }
+
+  void setLocalMemory(uint64_t address, uint64_t bytesPerTPC) {
+    constexpr uint32_t everySM = 0xff;
+    send(Compute, LocalMemory, {high(address), low(address)});
+    send(Compute, LocalMemorySize,
+         {high(bytesPerTPC), low(bytesPerTPC), everySM});
+  }
+
+  void invalidateShaderCaches() {
+    constexpr uint32_t instruction = 1, data = 1 << 4, constant = 1 << 12;
+    send(Compute, InvalidateCaches, {instruction | data | constant});
+  }
+
+  /// Starts the launch descriptor at `address`, and does not wait for it.
+  void launch(uint64_t address) {
+    constexpr uint32_t prefetchAndSchedule = 9;
+    send(Compute, DescriptorAddress, {low(address >> 8)});
+    send(Compute, DescriptorAction, {prefetchAndSchedule});
+  }
+
+  void copy(uint64_t to, uint64_t from, uint32_t bytes) {
+    constexpr uint32_t notPipelined = 2, flush = 1 << 2, linearSource = 1 << 7,
+                       linearTarget = 1 << 8;
+    send(Copy, CopyAddresses, {high(from), low(from), high(to), low(to)});
+    send(Copy, CopyLength, {bytes});
+    send(Copy, CopyStart, {notPipelined | flush | linearSource | linearTarget});
+  }
+
+  /// Waits for all earlier work, then writes `value` to `address`, and if
+  /// `stamped` the GPU's time in nanoseconds to the 8 bytes after it.
+  void signal(uint64_t address, uint64_t value, bool stamped = false) {
+    constexpr uint32_t release = 1, whenIdle = 1 << 20, wide = 1 << 24,
+                       timestamp = 1 << 25;
+    send(Host, Semaphore,
+         {low(address), high(address), low(value), high(value),
+          release | whenIdle | wide | (stamped ? timestamp : 0)});
+  }
+
+private:
+  enum Subchannel : uint32_t { Host = 0, Compute = 1, Copy = 4 };
+
+  /// Of a run of methods, the first.
+  enum Method : uint32_t {
+    SetObject = 0x0,
+    Semaphore = 0x5c,          // SEM_ADDR_LO
+    SharedWindow = 0x2a0,      // SET_SHADER_SHARED_MEMORY_WINDOW_A
+    DescriptorAddress = 0x2b4, // SEND_PCAS_A
+    DescriptorAction = 0x2c0,  // SEND_SIGNALING_PCAS2_B
+    LocalMemorySize = 0x2e4,   // SET_SHADER_LOCAL_MEMORY_NON_THROTTLED_A
+    LocalMemory = 0x790,       // SET_SHADER_LOCAL_MEMORY_A
+    LocalWindow = 0x7b0,       // SET_SHADER_LOCAL_MEMORY_WINDOW_A
+    InvalidateCaches = 0x1698, // INVALIDATE_SHADER_CACHES_NO_WFI
+    CopyStart = 0x300,         // LAUNCH_DMA
+    CopyAddresses = 0x400,     // OFFSET_IN_UPPER
+    CopyLength = 0x418,        // LINE_LENGTH_IN
+  };
+
+  static uint32_t low(uint64_t value) { return uint32_t(value); }
+  static uint32_t high(uint64_t value) { return uint32_t(value >> 32); }
+
+  void send(Subchannel subchannel, Method method,
+            std::initializer_list<uint32_t> data) {
+    constexpr uint32_t incrementing = 1 << 29;
+    stream.push_back(incrementing | uint32_t(data.size()) << 16 |
+                     subchannel << 13 | method >> 2);
+    stream.insert(stream.end(), data);
+  }
+
+  std::vector<uint32_t> stream;
+};
+
+} // namespace coral::runtime::nvidia
+
+#endif // CORAL_RUNTIME_NVIDIA_COMMANDS_H

@@ -1,0 +1,5 @@
+foreach(dir Common coral coral-run coral-opt coral-translate)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${dir}/CMakeLists.txt)
+    add_subdirectory(${dir})
+  endif()
+endforeach()

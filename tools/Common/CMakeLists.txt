@@ -1,0 +1,8 @@
+# All of the command line that needs no compiler.
+coral_add_library(CoralCommands LAYER Std
+  SOURCES CommandLine.cpp Compare.cpp Devices.cpp Execution.cpp Npy.cpp Program.cpp
+          Reflection.cpp Report.cpp Run.cpp RunOptions.cpp Scalar.cpp Source.cpp
+  LINK CoralRuntime)
+target_include_directories(CoralCommands PUBLIC .)
+set_source_files_properties(CommandLine.cpp PROPERTIES
+                            COMPILE_DEFINITIONS CORAL_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,106 @@
+//===- Execution.cpp - A program and its data on one device ---------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Execution.h"
+
+namespace coral::tools {
+
+using namespace runtime;
+
+Result<Arguments> Execution::upload(const binary::KernelInfo &kernel,
+                                    const RunOptions &options) {
+  Arguments arguments;
+  for (const auto &[slot, source] : sources) {
+    bool isValue = options.inputs.at(slot).isValue;
+    if (isValue && !isPositional(kernel))
+      return usageFailure(concat("'", kernel.name,
+                                 "' has no positional parameters; use --bind ",
+                                 slot.str(), "=SOURCE in place of --value"));
+    if (isValue || !takesBuffer(kernel, slot)) {
+      arguments.emplace(slot, source.data);
+      continue;
+    }
+    Result<std::unique_ptr<Buffer>> buffer = gpu->allocate(source.data.size());
+    CORAL_TRY(buffer);
+    CORAL_TRY((*buffer)->write(0, source.data));
+    arguments.emplace(slot, BufferRange::whole(**buffer));
+    buffers.emplace(slot, std::move(*buffer));
+  }
+  return arguments;
+}
+
+Result<std::unique_ptr<Execution>>
+Execution::prepare(std::unique_ptr<Device> device, const Program &program,
+                   const Sources &sources, const RunOptions &options) {
+  std::unique_ptr<Execution> self(new Execution(sources));
+  self->gpu = std::move(device);
+  Result<std::vector<uint8_t>> binary = program.binaryFor(self->gpu->info());
+  CORAL_TRY(binary);
+  Result<std::unique_ptr<Module>> module = self->gpu->load(*binary);
+  CORAL_TRY(module);
+  self->loaded = std::move(*module);
+  Result<const Kernel *> kernel = self->loaded->findKernel(options.entry);
+  CORAL_TRY(kernel);
+
+  Result<Arguments> arguments = self->upload((*kernel)->info(), options);
+  CORAL_TRY(arguments);
+  Result<Launch> launch =
+      makeLaunch(**kernel, *options.groups, options.block, *arguments);
+  CORAL_TRY(launch);
+  self->launch = std::move(*launch);
+  self->launch.dynamicSharedBytes = options.dynamicSharedBytes;
+  return self;
+}
+
+DeviceKind Execution::deviceKind() const {
+  return (*findDriver(gpu->info().id))->kind;
+}
+
+Result<std::vector<double>> Execution::benchmark(unsigned count) {
+  if (deviceKind() != DeviceKind::GPU)
+    return gpu->time(launch, count);
+
+  // An idle card takes about a second of load to reach its working clock.
+  using namespace std::chrono;
+  auto end = steady_clock::now() + 1s;
+  for (unsigned batch = 1; steady_clock::now() < end;) {
+    auto start = steady_clock::now();
+    CORAL_TRY(gpu->time(launch, batch));
+    if (steady_clock::now() - start < 20ms)
+      batch *= 2;
+  }
+  // The first launch finds the queue empty, and would count the host's delay.
+  Result<std::vector<double>> times = gpu->time(launch, count + 1);
+  if (times)
+    times->erase(times->begin());
+  return times;
+}
+
+std::vector<Slot> Execution::writtenSlots() const {
+  std::vector<Slot> slots;
+  for (const auto &[slot, buffer] : buffers)
+    if (const binary::Binding *binding = findBinding(kernel(), slot);
+        !binding || binding->writable)
+      slots.push_back(slot);
+  return slots;
+}
+
+Result<OwnedBytes> Execution::read(Slot slot) const {
+  auto buffer = buffers.find(slot);
+  if (buffer == buffers.end())
+    return OwnedBytes::copyOf(sources.at(slot).data);
+  Result<OwnedBytes> bytes = OwnedBytes::zeros(buffer->second->size());
+  CORAL_TRY(bytes);
+  CORAL_TRY(buffer->second->read(0, bytes->span()));
+  return bytes;
+}
+
+std::optional<ScalarType> Execution::elementType(Slot slot) const {
+  if (const binary::Binding *binding = findBinding(kernel(), slot))
+    if (std::optional<ScalarType> type =
+            ScalarType::named(binding->elementType))
+      return type;
+  return sources.at(slot).type;
+}
+
+} // namespace coral::tools

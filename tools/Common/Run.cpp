@@ -1,0 +1,191 @@
+//===- Run.cpp - The command that runs a kernel ---------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Run.h"
+#include "Npy.h"
+#include "Reflection.h"
+#include "Report.h"
+
+#include "coral/Support/File.h"
+
+namespace coral::tools {
+
+using namespace runtime;
+
+namespace {
+
+/// One invocation of the command.
+class Run {
+public:
+  Run(std::string_view tool, const Program &program, const RunOptions &options)
+      : program(program), options(options), report(tool, options.json) {}
+
+  Status perform();
+
+private:
+  Status readSources();
+  Result<std::unique_ptr<Execution>> prepareOn(const std::string &deviceId);
+  void warnOfStrayBindings() const;
+  Status reflect() const;
+  Status launchFirst();
+  Status save(Slot slot, const std::string &path) const;
+  Status print(Slot slot);
+  /// The number of values that are beyond the tolerance.
+  Result<uint64_t> checkAgainst(Execution &reference);
+  ScalarType viewOf(Slot slot) const;
+  /// The emulator's time says nothing about a GPU's, so it launches only once.
+  bool repeats() const {
+    return options.repeat && main->deviceKind() != DeviceKind::Emulator;
+  }
+
+  const Program &program;
+  const RunOptions &options;
+  Report report;
+  Sources sources;
+  std::unique_ptr<Execution> main;
+};
+
+} // namespace
+
+Status Run::readSources() {
+  for (const auto &[slot, input] : options.inputs) {
+    Result<Source> source = readSource(input.text);
+    if (!source)
+      return Failure{
+          source.failure().kind,
+          concat("the source of ", slot.str(), ": ", source.failure().message)};
+    sources.emplace(slot, std::move(*source));
+  }
+  return {};
+}
+
+Result<std::unique_ptr<Execution>> Run::prepareOn(const std::string &deviceId) {
+  Result<std::unique_ptr<Device>> device =
+      deviceId.empty() ? openBestDevice(program.runsOn, options.deviceOptions)
+                       : openDevice(deviceId, options.deviceOptions);
+  CORAL_TRY(device);
+  if (const DeviceInfo &info = (*device)->info(); deviceId.empty())
+    report.note(concat("running on ", info.id, " (", info.name, ")"));
+  return Execution::prepare(std::move(*device), program, sources, options);
+}
+
+void Run::warnOfStrayBindings() const {
+  const binary::KernelInfo &kernel = main->kernel();
+  for (const auto &[slot, source] : sources)
+    if (!isPositional(kernel) && !findBinding(kernel, slot))
+      report.note(
+          concat("warning: '", kernel.name, "' has no binding ", slot.str()));
+}
+
+Status Run::reflect() const {
+  std::vector<binary::KernelInfo> kernels;
+  for (const std::unique_ptr<Kernel> &kernel : main->module().kernels())
+    kernels.push_back(kernel->info());
+  return writeReflection(options.reflect, kernels);
+}
+
+Status Run::launchFirst() {
+  if (repeats() || !(options.json || options.repeat)) {
+    CORAL_TRY(main->run());
+    report.addLaunch(*main);
+    return {};
+  }
+  Result<std::vector<double>> times = main->runTimed();
+  CORAL_TRY(times);
+  report.addLaunch(*main);
+  report.addTimes(*times);
+  return {};
+}
+
+/// Data of unknown or mixed type is seen as words, or failing that as bytes.
+ScalarType Run::viewOf(Slot slot) const {
+  constexpr ScalarType word{ScalarType::Unsigned, 4},
+      byte{ScalarType::Unsigned, 1};
+  ScalarType type = main->elementType(slot).value_or(word);
+  return sources.at(slot).data.size() % type.bytes ? byte : type;
+}
+
+Status Run::save(Slot slot, const std::string &path) const {
+  Result<OwnedBytes> data = main->read(slot);
+  CORAL_TRY(data);
+  std::string header;
+  if (path.ends_with(".npy")) {
+    ScalarType type = viewOf(slot);
+    header = textOf(sources.at(slot).npyHeader);
+    if (header.empty())
+      header = makeNpyHeader(type, data->size() / type.bytes);
+  }
+  return writeWholeFile(path, {bytesOf(header), data->span()});
+}
+
+Status Run::print(Slot slot) {
+  Result<OwnedBytes> data = main->read(slot);
+  CORAL_TRY(data);
+  return report.addValues(slot, viewOf(slot), data->span());
+}
+
+Result<uint64_t> Run::checkAgainst(Execution &reference) {
+  CORAL_TRY(reference.run());
+  Tolerance tolerance = options.tolerance.value_or(Tolerance());
+  uint64_t beyond = 0;
+  for (Slot slot : main->writtenSlots()) {
+    Result<OwnedBytes> got = main->read(slot), wanted = reference.read(slot);
+    CORAL_TRY(got);
+    CORAL_TRY(wanted);
+    ScalarType type = viewOf(slot);
+    Comparison comparison =
+        compare(type, got->span(), wanted->span(), tolerance);
+    report.addComparison(slot, type, comparison, got->span(), wanted->span());
+    if (comparison.different && main->elementType(slot) != type)
+      report.note(concat("note: ", slot.str(),
+                         " has no single element type, so its bits must agree; "
+                         "bind a .npy file of floats to compare it as those"));
+    beyond += comparison.beyondTolerance;
+  }
+  report.addVerdict(reference.device().info(), tolerance, beyond == 0);
+  return beyond;
+}
+
+Status Run::perform() {
+  CORAL_TRY(options.validate());
+  CORAL_TRY(readSources());
+  Result<std::unique_ptr<Execution>> prepared = prepareOn(options.device);
+  CORAL_TRY(prepared);
+  main = std::move(*prepared);
+  warnOfStrayBindings();
+  Result<std::unique_ptr<Execution>> reference =
+      options.referenceDevice.empty() ? nullptr
+                                      : prepareOn(options.referenceDevice);
+  CORAL_TRY(reference);
+
+  CORAL_TRY(launchFirst());
+  if (!options.reflect.empty())
+    CORAL_TRY(reflect());
+  for (const auto &[slot, path] : options.saves)
+    CORAL_TRY(save(slot, path));
+  for (Slot slot : options.prints)
+    CORAL_TRY(print(slot));
+  Result<uint64_t> beyond = *reference ? checkAgainst(**reference) : 0;
+  CORAL_TRY(beyond);
+
+  if (repeats()) {
+    Result<std::vector<double>> times = main->benchmark(options.repeat);
+    CORAL_TRY(times);
+    report.addTimes(std::move(*times));
+  }
+  CORAL_TRY(report.finish());
+  if (*beyond)
+    return inputFailure(concat(*beyond, *beyond == 1 ? " value" : " values",
+                               " on ", main->device().info().id,
+                               *beyond == 1 ? " is" : " are", " not within ",
+                               options.tolerance.value_or(Tolerance()).str(),
+                               " of ", (*reference)->device().info().id));
+  return {};
+}
+
+Status runProgram(std::string_view tool, const Program &program,
+                  const RunOptions &options) {
+  return Run(tool, program, options).perform();
+}
+
+} // namespace coral::tools

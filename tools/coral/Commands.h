@@ -1,0 +1,19 @@
+//===- Commands.h - The commands of coral ---------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef CORAL_TOOLS_CORAL_COMMANDS_H
+#define CORAL_TOOLS_CORAL_COMMANDS_H
+
+#include "CommandLine.h"
+
+namespace coral::tools {
+
+/// Each takes the words after its name.
+Status compileCommand(Words words);
+Status runCommand(Words words);
+Status disassembleCommand(Words words);
+Status doctorCommand(Words words);
+
+} // namespace coral::tools
+
+#endif // CORAL_TOOLS_CORAL_COMMANDS_H

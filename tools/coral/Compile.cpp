@@ -1,0 +1,286 @@
+//===- Compile.cpp - The commands that take source ------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Commands.h"
+#include "Reflection.h"
+#include "Run.h"
+
+#include "coral/Binary/Assembly.h"
+#include "coral/Compiler/Compiler.h"
+#include "coral/Runtime/Binaries.h"
+#include "coral/Support/File.h"
+
+#include <algorithm>
+
+namespace coral::tools {
+
+using Definition = ImportOptions::Definition;
+
+static Status takeDefinition(std::string_view text,
+                             std::optional<std::string_view> fallback,
+                             std::vector<Definition> &definitions) {
+  size_t equals = text.find('=');
+  if (text.empty() || equals == 0 || (equals == text.npos && !fallback))
+    return usageFailure("expected NAME=VALUE");
+  definitions.emplace_back(text.substr(0, equals),
+                           equals == text.npos ? *fallback
+                                               : text.substr(equals + 1));
+  return {};
+}
+
+static CommandLine::Handler appendTo(std::vector<std::string> &list) {
+  return [&list](std::string_view text) {
+    list.emplace_back(text);
+    return Status();
+  };
+}
+
+static void addCompileOptions(CommandLine &line, CompileOptions &options) {
+  line.addHeading("Source (FILE may be '-', for standard input)");
+  line.addChoice("--language",
+                 "default: by the extension, or else by the contents",
+                 options.language,
+                 {{"wgsl", Language::WGSL},
+                  {"glsl", Language::GLSL},
+                  {"spirv", Language::SPIRV},
+                  {"llvm", Language::LLVM},
+                  {"mlir", Language::MLIR}});
+  line.add(
+      "--override", "NAME=VALUE", "set an override or specialisation constant",
+      [&](std::string_view text) {
+        return takeDefinition(text, std::nullopt, options.import.overrides);
+      });
+  line.add("-D", "NAME[=VALUE]", "define a GLSL macro",
+           [&](std::string_view text) {
+             return takeDefinition(text, "1", options.import.defines);
+           });
+  line.add("-I", "FOLDER", "search there for #include",
+           appendTo(options.import.includeDirs));
+  line.addFlag("--strict",
+               "refuse all that the language's specification forbids",
+               options.import.strict);
+
+  line.addHeading("Code");
+  line.addChoice("--fma", "where a*b+c is rounded once; default: auto",
+                 options.fma,
+                 {{"auto", FmaMode::Auto},
+                  {"fused", FmaMode::Fused},
+                  {"separate", FmaMode::Separate}});
+  line.addChoice("--f64", "df64 computes on pairs of f32; default: native",
+                 options.f64,
+                 {{"native", F64Mode::Native},
+                  {"df64", F64Mode::DF64},
+                  {"auto", F64Mode::Auto}});
+  line.addChoice(
+      "--f32", "precise gives the same bits everywhere; default: fast",
+      options.f32, {{"fast", F32Mode::Fast}, {"precise", F32Mode::Precise}});
+  line.addChoice("--bounds", "none trusts every index; default: check",
+                 options.boundsChecks, {{"check", true}, {"none", false}});
+  line.addChoice("-O", "the optimisation level; default: 3", options.optLevel,
+                 {{"0", 0}, {"1", 1}, {"2", 2}, {"3", 3}});
+  line.add("--switch", "NAME[=VALUE]", "a switch for debugging the compiler",
+           appendTo(options.switches));
+}
+
+static std::string targetNames(std::string_view separator) {
+  return joinWith(getTargetNames(), separator, [](auto &name) { return name; });
+}
+
+static std::string displayName(const std::string &path) {
+  return path == "-" ? "<stdin>" : path;
+}
+
+/// Hand-written SASS bypasses the compiler.
+static bool isAssembly(const std::string &path) {
+  return path.ends_with(".sass");
+}
+
+static Result<Compilation> assembleFile(const std::string &path,
+                                        std::string_view text) {
+  Result<binary::Cubin> cubin = binary::assemble(text, path);
+  CORAL_TRY(cubin);
+  Result<std::vector<uint8_t>> bytes = binary::writeCubin(*cubin);
+  CORAL_TRY(bytes);
+  Result<binary::Note> note = runtime::describeBinary(*bytes);
+  CORAL_TRY(note);
+  return Compilation{std::move(*bytes), std::move(note->kernels)};
+}
+
+//===----------------------------------------------------------------------===//
+// coral compile
+//===----------------------------------------------------------------------===//
+
+/// Text goes to standard output, and a binary to the working directory.
+static std::string defaultOutput(const std::string &path,
+                                 const CompileOptions &options) {
+  if (options.emit != EmitKind::Binary || path == "-")
+    return "-";
+  std::string name(splitAt(path, '/').back());
+  return name.substr(0, name.rfind('.')) +
+         (options.target == "cpu" ? ".so" : ".cubin");
+}
+
+static Result<Compilation> compileFile(const std::string &path,
+                                       CompileOptions options) {
+  if (options.target.empty() && !isAssembly(path)) {
+    if (options.emit != EmitKind::MLIR)
+      return usageFailure("choose a --target: " + targetNames(", "));
+    // The imported dialect is the same for every target.
+    options.target = getTargetNames().front();
+  }
+  Result<OwnedBytes> file = readWholeFile(path);
+  CORAL_TRY(file);
+  if (binary::ElfFile::hasMagic(file->span()))
+    return inputFailure(concat("'", path,
+                               "' is already a binary; 'coral run' and "
+                               "'coral disasm' take it"));
+  if (!isAssembly(path))
+    return compile(displayName(path), textOf(file->span()), options);
+  if (options.emit != EmitKind::Binary || options.target == "cpu")
+    return usageFailure("a .sass file can only become a cubin");
+  return assembleFile(path, textOf(file->span()));
+}
+
+Status compileCommand(Words words) {
+  CommandLine line(
+      "coral compile", "FILE",
+      "Compiles WGSL, GLSL, SPIR-V, LLVM IR or MLIR, or assembles SASS.");
+  CompileOptions options;
+  std::string output, reflect;
+  line.addHeading("Output");
+  line.addString("--target", targetNames("|"), "what to compile for",
+                 options.target);
+  line.addString("-o", "OUT",
+                 "default: FILE's name here, or standard output for text",
+                 output);
+  line.addChoice("--emit", "what to write; default: binary", options.emit,
+                 {{"binary", EmitKind::Binary},
+                  {"asm", EmitKind::Assembly},
+                  {"llvm", EmitKind::LLVM},
+                  {"mlir", EmitKind::MLIR},
+                  {"ptx", EmitKind::PTX}});
+  line.addString("--entry", "NAME", "keep only this entry point",
+                 options.import.entry);
+  line.addString("--reflect", "OUT.json",
+                 "describe the kernels and their parameters", reflect);
+  addCompileOptions(line, options);
+  line.addEpilogue(R"(
+Examples:
+  coral compile scale.wgsl --target sm_90 -o scale.cubin --reflect scale.json
+  coral compile blur.comp --target sm_90 -D RADIUS=3 --emit asm
+)");
+
+  return line.run(words, [&](const std::string &path) -> Status {
+    if (!reflect.empty() && options.emit == EmitKind::MLIR)
+      return usageFailure(
+          "--reflect describes compiled kernels; leave --emit mlir out");
+    Result<Compilation> compiled = compileFile(path, options);
+    CORAL_TRY(compiled);
+    printError(compiled->warnings);
+    CORAL_TRY(
+        writeWholeFile(output.empty() ? defaultOutput(path, options) : output,
+                       {compiled->bytes}));
+    return reflect.empty() ? Status()
+                           : writeReflection(reflect, compiled->kernels);
+  });
+}
+
+//===----------------------------------------------------------------------===//
+// coral run
+//===----------------------------------------------------------------------===//
+
+/// The target to compile for: the one asked for, or else the device's own.
+static Result<std::string> chooseTarget(const runtime::DeviceInfo &device,
+                                        const std::string &asked) {
+  const std::string &target = asked.empty() ? device.target : asked;
+  if (std::ranges::count(getTargetNames(), target) == 0)
+    return usageFailure(concat("Coral does not compile for '", target,
+                               "'; its targets are ", targetNames(", ")));
+  if (!runtime::canRun(device, target))
+    return usageFailure(concat("device '", device.id, "' runs ", device.target,
+                               ", not ", target, "; leave --target out"));
+  return target;
+}
+
+static Program programOfSource(std::string name, std::string_view source,
+                               const CompileOptions &options) {
+  auto runsOn = [&options](const runtime::DeviceInfo &device) {
+    return bool(chooseTarget(device, options.target));
+  };
+  auto hasWarned = std::make_shared<bool>(false);
+  auto binaryFor =
+      [=](const runtime::DeviceInfo &device) -> Result<std::vector<uint8_t>> {
+    Result<std::string> target = chooseTarget(device, options.target);
+    CORAL_TRY(target);
+    CompileOptions forDevice = options;
+    forDevice.target = *target;
+    Result<Compilation> compiled = compile(name, source, forDevice);
+    CORAL_TRY(compiled);
+    if (!std::exchange(*hasWarned, true))
+      printError(compiled->warnings);
+    return std::move(compiled->bytes);
+  };
+  return {runsOn, binaryFor};
+}
+
+static bool changesCode(const CompileOptions &options) {
+  auto choices = [](const CompileOptions &of) {
+    return std::tie(of.import.overrides, of.import.defines, of.fma, of.f64,
+                    of.f32, of.boundsChecks, of.optLevel, of.switches);
+  };
+  return choices(options) != choices(CompileOptions());
+}
+
+/// The result refers to `bytes` and `options`.
+static Result<Program> loadProgram(const std::string &path, binary::Bytes bytes,
+                                   const CompileOptions &options) {
+  bool isBinary = binary::ElfFile::hasMagic(bytes);
+  if (!isBinary && !isAssembly(path))
+    return programOfSource(displayName(path), textOf(bytes), options);
+  if (changesCode(options))
+    return usageFailure(
+        concat("'", path,
+               "' is already compiled, so options such as "
+               "--override and --fma cannot apply; run its source"));
+  if (isBinary)
+    return Program::ofBinary(path, bytes);
+  Result<Compilation> assembled = assembleFile(path, textOf(bytes));
+  CORAL_TRY(assembled);
+  return Program::ofBinary(path, assembled->bytes);
+}
+
+Status runCommand(Words words) {
+  CommandLine line("coral run", "FILE",
+                   "Runs a kernel of a shader, which it compiles for the "
+                   "device, or of a binary.");
+  RunOptions options;
+  CompileOptions compileOptions;
+  options.addTo(line);
+  addCompileOptions(line, compileOptions);
+  line.add("--target", targetNames("|"), "default: the device's",
+           [&](std::string_view target) -> Status {
+             if (std::ranges::count(getTargetNames(), target) == 0)
+               return usageFailure("unknown target; choose one of " +
+                                   targetNames(", "));
+             compileOptions.target = target;
+             return {};
+           });
+  line.addEpilogue(R"(
+Examples:
+  coral run scale.wgsl --groups 1 --bind 0:0=f64:1,2.5,4 --print 0:0
+  coral run step.wgsl --groups 64,64 --bind 0:0=in.npy --bind 0:1=zeros:8388608 \
+      --save 0:1=out.npy --repeat 20 --json
+  coral run step.wgsl --groups 1 --bind 0:0=in.npy --device emu --check-against cpu
+)");
+
+  return line.run(words, [&](const std::string &path) -> Status {
+    Result<OwnedBytes> file = readWholeFile(path);
+    CORAL_TRY(file);
+    compileOptions.import.entry = options.entry;
+    Result<Program> program = loadProgram(path, file->span(), compileOptions);
+    CORAL_TRY(program);
+    return runProgram("coral", *program, options);
+  });
+}
+
+} // namespace coral::tools
