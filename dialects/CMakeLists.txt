@@ -19,3 +19,5 @@ function(coral_tablegen target source)
 endfunction()
 
 add_subdirectory(Coral/IR)
+add_subdirectory(Coral/Analysis)
+add_subdirectory(Coral/Transforms)

@@ -10,5 +10,6 @@ coral_tablegen(CoralInterfacesIncGen CoralInterfaces.td
 
 coral_add_library(CoralDialect LAYER MLIR
   SOURCES Builders.cpp CoralDialect.cpp CoralFolds.cpp CoralOps.cpp
+  LINK CoralMathHost
   UPSTREAM MLIRArithDialect MLIRControlFlowDialect MLIRFuncDialect MLIRMathDialect
   DEPENDS CoralDialectIncGen CoralEnumsIncGen CoralInterfacesIncGen)
