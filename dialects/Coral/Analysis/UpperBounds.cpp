@@ -46,10 +46,12 @@ void UpperBounds::learn(Value condition, bool holds, Block *scope,
   auto compare = dyn_cast<arith::CmpIOp>(op);
   if (!compare || !compare.getLhs().getType().isInteger(32))
     return;
-  CmpIPredicate predicate = holds
-                                ? compare.getPredicate()
-                                : arith::invertPredicate(compare.getPredicate());
-  auto isAnyOf = [&](auto... choices) { return ((predicate == choices) || ...); };
+  CmpIPredicate predicate =
+      holds ? compare.getPredicate()
+            : arith::invertPredicate(compare.getPredicate());
+  auto isAnyOf = [&](auto... choices) {
+    return ((predicate == choices) || ...);
+  };
   using enum CmpIPredicate;
   if (isAnyOf(eq, ne))
     return;
@@ -67,7 +69,8 @@ uint64_t UpperBounds::get(Value value, Block *block, unsigned depth) {
   if (depth == maxDepth)
     return unbounded;
 
-  uint64_t bound = std::min(getFromDefinition(value, block, depth + 1), unbounded);
+  uint64_t bound =
+      std::min(getFromDefinition(value, block, depth + 1), unbounded);
   auto known = facts.find(value);
   if (known == facts.end())
     return bound;
@@ -99,12 +102,12 @@ uint64_t UpperBounds::getFromDefinition(Value value, Block *block,
       .Case([&](arith::MulIOp) { return operand(0) * operand(1); })
       .Case<arith::AndIOp, arith::MinUIOp>(
           [&](auto) { return std::min(operand(0), operand(1)); })
-      .Case<arith::OrIOp, arith::XOrIOp>([&](auto) {
-        return llvm::NextPowerOf2(operand(0) | operand(1)) - 1;
-      })
+      .Case<arith::OrIOp, arith::XOrIOp>(
+          [&](auto) { return llvm::NextPowerOf2(operand(0) | operand(1)) - 1; })
       .Case([&](arith::MaxUIOp) { return std::max(operand(0), operand(1)); })
       .Case([&](arith::SelectOp) { return std::max(operand(1), operand(2)); })
-      .Case([&](arith::RemUIOp) { return std::min(operand(0), operand(1) - 1); })
+      .Case(
+          [&](arith::RemUIOp) { return std::min(operand(0), operand(1) - 1); })
       .Case([&](arith::DivUIOp) {
         return operand(0) / std::max<uint64_t>(constantRhs().value_or(1), 1);
       })
@@ -157,8 +160,9 @@ bool UpperBounds::stepsWithoutOverflow(BlockArgument counter, Value next) {
     return false;
   std::optional<uint64_t> step = getConstantBits(sum.getRhs());
   return step && llvm::any_of(facts.lookup(counter), [&](const Fact &fact) {
-           uint64_t limit = getConstantBits(fact.limit)
-                                .value_or(fact.isSigned ? mostSigned : unbounded);
+           uint64_t limit =
+               getConstantBits(fact.limit)
+                   .value_or(fact.isSigned ? mostSigned : unbounded);
            return limit + *step <= mostSigned + fact.isStrict &&
                   dominance.dominates(fact.scope, sum->getBlock());
          });

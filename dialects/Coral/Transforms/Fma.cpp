@@ -1,8 +1,8 @@
 //===- Fma.cpp - Contraction of products and sums -------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The rules are in docs/fma.md. What `auto` guarantees is that the program never
-// sees one product both rounded and unrounded, and that the error-free
+// The rules are in docs/fma.md. What `auto` guarantees is that the program
+// never sees one product both rounded and unrounded, and that the error-free
 // transforms, which subtract a product from a sum that holds it, stay exact.
 //
 //===----------------------------------------------------------------------===//
@@ -59,10 +59,12 @@ bool isFedBy(Value value, const SmallPtrSetImpl<Operation *> &sums,
   if (!isSum(op) && !isa_and_nonnull<arith::NegFOp>(op))
     return false;
   return sums.contains(op) ||
-         (distance < maxFeedingDistance &&
-          llvm::any_of(op->getOperands(), [&](Value operand) {
-            return isFedBy(operand, sums, distance + 1);
-          }));
+         (distance < maxFeedingDistance && llvm::any_of(
+                                               op->getOperands(),
+                                               [&](Value operand) {
+                                                 return isFedBy(operand, sums,
+                                                                distance + 1);
+                                               }));
 }
 
 class Contractor {

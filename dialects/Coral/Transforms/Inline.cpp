@@ -194,9 +194,9 @@ Block *Inliner::createBlock(TypeRange types, Location loc) {
 }
 
 /// Starts at the insertion point, and leaves the returning blocks open.
-SmallVector<Inliner::Return>
-Inliner::copyBody(func::FuncOp function, ValueRange arguments,
-                  Policies policies) {
+SmallVector<Inliner::Return> Inliner::copyBody(func::FuncOp function,
+                                               ValueRange arguments,
+                                               Policies policies) {
   policies.enter(function);
   IRMapping map;
   map.map(function.getArguments(), arguments);

@@ -75,8 +75,8 @@ private:
   SmallVector<Operation *> splittingBranches;
   /// Ends the invocation.
   Block *exit = nullptr;
-  /// Variables: the lanes that are together, and whether those are all the lanes
-  /// of the subgroup that have not ended.
+  /// Variables: the lanes that are together, and whether those are all the
+  /// lanes of the subgroup that have not ended.
   Value mask, isWhole;
 };
 
@@ -113,7 +113,8 @@ void MaskBuilder::planConstructs() {
   DenseSet<Block *> needMask = findBlocksBefore(users);
   for (Construct &construct : llvm::reverse(tree.getNested())) {
     Plan &plan = plans[&construct], &outer = plans[construct.parent];
-    plan.rejoins = plan.maySplit && needMask.contains(construct.end->getBlock());
+    plan.rejoins =
+        plan.maySplit && needMask.contains(construct.end->getBlock());
     outer.maySplit |= plan.maySplit;
     outer.hasDivergentBarrier |= plan.hasDivergentBarrier;
   }
@@ -158,8 +159,8 @@ void MaskBuilder::takeDetours(Construct &construct, Operation *rest) {
 
   // Lanes that end go first, so that they do not count as split off.
   auto &exits = plans[&construct].earlyExits;
-  std::ranges::stable_partition(
-      exits, [&](BlockOperand *edge) { return edge->get() == exit; });
+  llvm::partition(exits,
+                  [&](BlockOperand *edge) { return edge->get() == exit; });
   DenseMap<Block *, Block *> sharedDetours;
   SmallVector<cf::CondBranchOp> dispatches;
   for (BlockOperand *edge : exits) {
@@ -171,9 +172,10 @@ void MaskBuilder::takeDetours(Construct &construct, Operation *rest) {
     Block *detour = b.createBlock(merge);
     unsigned number = dispatches.size() + 1;
     StoreOp::create(b, loc, createI32(b, loc, number), ticket);
-    auto unused = llvm::map_to_vector(merge->getArgumentTypes(), [&](Type type) {
-      return createZero(b, loc, type);
-    });
+    auto unused =
+        llvm::map_to_vector(merge->getArgumentTypes(), [&](Type type) {
+          return createZero(b, loc, type);
+        });
     cf::BranchOp::create(b, loc, merge, unused);
     if (target->args_empty())
       sharedDetours[target] = detour;
@@ -203,8 +205,8 @@ void MaskBuilder::rejoin(Construct &construct) {
   b.setInsertionPoint(construct.end);
   // This ballot leaves out the lanes that have ended inside.
   if (plan.hasDivergentBarrier)
-    lanes = SubgroupBallotOp::create(b, loc, createInt(b, loc, b.getI1Type(), 1),
-                                     lanes);
+    lanes = SubgroupBallotOp::create(
+        b, loc, createInt(b, loc, b.getI1Type(), 1), lanes);
   StoreOp::create(b, loc, lanes, mask);
   StoreOp::create(b, loc, wasWhole, isWhole);
   if (!plan.earlyExits.empty())
@@ -218,9 +220,9 @@ Value MaskBuilder::createGroupMask(cf::SwitchOp branch, Value active) {
   for (auto [i, target] : llvm::enumerate(branch.getCaseDestinations())) {
     if (target == branch.getDefaultDestination())
       continue;
-    Value label = createInt(
-        b, loc, branch.getFlag().getType(),
-        branch.getCaseValues()->getValues<APInt>()[i].getSExtValue());
+    Value label =
+        createInt(b, loc, branch.getFlag().getType(),
+                  branch.getCaseValues()->getValues<APInt>()[i].getSExtValue());
     Value matches = createEquals(loc, branch.getFlag(), label);
     Value &taken = goesTo[target];
     taken = taken ? arith::OrIOp::create(b, loc, taken, matches) : matches;
@@ -228,8 +230,7 @@ Value MaskBuilder::createGroupMask(cf::SwitchOp branch, Value active) {
   Value result = active;
   for (auto [target, taken] : goesTo) {
     Value group = SubgroupBallotOp::create(b, loc, taken, active);
-    Value others =
-        arith::XOrIOp::create(b, loc, group, createI32(b, loc, -1));
+    Value others = arith::XOrIOp::create(b, loc, group, createI32(b, loc, -1));
     result = arith::SelectOp::create(
         b, loc, taken, group, arith::AndIOp::create(b, loc, result, others));
   }
@@ -251,9 +252,8 @@ void MaskBuilder::narrow(Operation *branch) {
   if (llvm::is_contained(branch->getSuccessors(), exit))
     return;
   Value stayed = createEquals(loc, before, after);
-  StoreOp::create(b, loc,
-                  arith::AndIOp::create(b, loc, loadIsWhole(loc), stayed),
-                  isWhole);
+  StoreOp::create(
+      b, loc, arith::AndIOp::create(b, loc, loadIsWhole(loc), stayed), isWhole);
 }
 
 void MaskBuilder::skipIfSplit(BarrierOp barrier) {
@@ -277,8 +277,8 @@ Value MaskBuilder::createFirstMask(Location loc) {
   if (invocations < subgroupSize)
     return some;
   Value subgroup = BuiltinOp::create(b, loc, Builtin::SubgroupId);
-  Value isLast =
-      createEquals(loc, subgroup, createI32(b, loc, invocations / subgroupSize));
+  Value isLast = createEquals(loc, subgroup,
+                              createI32(b, loc, invocations / subgroupSize));
   return arith::SelectOp::create(b, loc, isLast, some, all);
 }
 
@@ -310,8 +310,8 @@ void MaskBuilder::run() {
     skipIfSplit(barrier);
 }
 
-/// A detour leaves uses that their definitions no longer dominate, although they
-/// still always run first. Passes such values through variables.
+/// A detour leaves uses that their definitions no longer dominate, although
+/// they still always run first. Passes such values through variables.
 void repairDominance(func::FuncOp function) {
   DominanceInfo dominance;
   DenseMap<Value, Value> homes;

@@ -1,10 +1,10 @@
 //===- PairArithmetic.cpp - Numbers as sums of two f32 --------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The sum and the product are algorithms 6 and 12 of Joldes, Muller and Popescu,
-// "Tight and rigorous error bounds for basic building blocks of double-word
-// arithmetic" (TOMS 2017). The quotient and the root correct an f32 result by
-// its exact residual. Nothing here permits contraction.
+// The sum and the product are algorithms 6 and 12 of Joldes, Muller and
+// Popescu, "Tight and rigorous error bounds for basic building blocks of
+// double-word arithmetic" (TOMS 2017). The quotient and the root correct an f32
+// result by its exact residual. Nothing here permits contraction.
 //
 //===----------------------------------------------------------------------===//
 
@@ -44,15 +44,16 @@ Pair PairArithmetic::fromF64(Value x) {
   Value magnitude = emit<AndIOp>(high, word(~signBit));
 
   // The exponents' biases differ by 896, of which the 9 bits kept hold 384.
-  Value head = emit<OrIOp>(
-      sign, emit<SubIOp>(shiftToWord(bits, 29), word(384u << 23)));
+  Value head =
+      emit<OrIOp>(sign, emit<SubIOp>(shiftToWord(bits, 29), word(384u << 23)));
   Value power =
       emit<BitcastOp>(f32, emit<AndIOp>(head, word(signBit | infinity)));
   Value tail = emit<UIToFPOp>(f32, emit<AndIOp>(low, word((1 << 29) - 1)));
   tail = emit<MulFOp>(emit<MulFOp>(tail, real(0x1p-52)), power);
   Pair ordinary = fastTwoSum(emit<BitcastOp>(f32, head), tail);
 
-  Value isSmall = emit<CmpIOp>(CmpIPredicate::ult, magnitude, word(leastNormal));
+  Value isSmall =
+      emit<CmpIOp>(CmpIPredicate::ult, magnitude, word(leastNormal));
   Value withLow = emit<OrIOp>(magnitude, emit<MinUIOp>(low, word(1)));
   Value isNaN = emit<CmpIOp>(CmpIPredicate::ugt, withLow, word(0x7ff00000));
   Value extreme = emit<SelectOp>(isNaN, word(0x7fc00000), word(infinity));
@@ -104,9 +105,10 @@ Pair PairArithmetic::divide(Pair x, Pair y) {
   Value correction = emit<DivFOp>(residual, y.hi);
   // With a zero or an infinity about, the f32 quotient is the answer.
   Value isValid = emit<CmpFOp>(CmpFPredicate::ONE, correction, real(0));
-  isValid = emit<AndIOp>(
-      isValid, emit<CmpFOp>(CmpFPredicate::OLT,
-                            emit<mlir::math::AbsFOp>(quotient), real(INFINITY)));
+  isValid =
+      emit<AndIOp>(isValid, emit<CmpFOp>(CmpFPredicate::OLT,
+                                         emit<mlir::math::AbsFOp>(quotient),
+                                         real(INFINITY)));
   Pair corrected = fastTwoSum(quotient, correction);
   return select(isValid, corrected, fromF32(quotient));
 }

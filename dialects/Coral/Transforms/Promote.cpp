@@ -87,7 +87,7 @@ bool canShareSlot(const Extent &a, const Extent &b) {
 
 void findSlots(VariableOp variable, SmallVectorImpl<Slot> &slots) {
   SmallVector<Extent> extents = findExtents(variable);
-  llvm::stable_sort(extents, [](const Extent &a, const Extent &b) {
+  std::ranges::sort(extents, [](const Extent &a, const Extent &b) {
     return a.begin < b.begin;
   });
   for (ArrayRef<Extent> rest = extents; !rest.empty();) {
@@ -224,7 +224,8 @@ void Promoter::rename(Block *block) {
       load.replaceAllUsesWith(
           reinterpret(read(slot), load.getType(), op.getLoc()));
     else
-      define(slot, reinterpret(op.getOperand(0), slots[slot].type, op.getLoc()));
+      define(slot,
+             reinterpret(op.getOperand(0), slots[slot].type, op.getLoc()));
     op.erase();
   }
 

@@ -34,8 +34,8 @@ public:
 private:
   static constexpr unsigned maxDepth = 12;
 
-  Lanes evaluate(Operation *op, unsigned depth);
-  Lanes evaluate(BuiltinOp builtin) const;
+  Lanes evaluateOp(Operation *op, unsigned depth);
+  Lanes evaluateBuiltin(BuiltinOp builtin) const;
   Lanes generate(function_ref<uint32_t(uint32_t)> formula) const {
     Lanes lanes(countInvocations(size));
     for (auto [index, lane] : llvm::enumerate(lanes))
@@ -53,11 +53,11 @@ Lanes LaneEvaluator::evaluate(Value value, unsigned depth) {
     return {};
   if (auto found = known.find(value); found != known.end())
     return found->second;
-  Lanes lanes = evaluate(value.getDefiningOp(), depth + 1);
+  Lanes lanes = evaluateOp(value.getDefiningOp(), depth + 1);
   return known[value] = std::move(lanes);
 }
 
-Lanes LaneEvaluator::evaluate(BuiltinOp builtin) const {
+Lanes LaneEvaluator::evaluateBuiltin(BuiltinOp builtin) const {
   if (builtin.getKind() == Builtin::LocalIndex)
     return generate([](uint32_t index) { return index; });
   if (builtin.getKind() != Builtin::LocalId)
@@ -67,7 +67,7 @@ Lanes LaneEvaluator::evaluate(BuiltinOp builtin) const {
   return generate([&](uint32_t index) { return index / step % size[axis]; });
 }
 
-Lanes LaneEvaluator::evaluate(Operation *op, unsigned depth) {
+Lanes LaneEvaluator::evaluateOp(Operation *op, unsigned depth) {
   auto combine = [&](function_ref<uint32_t(uint32_t, uint32_t)> f) -> Lanes {
     Lanes lhs = evaluate(op->getOperand(0), depth);
     Lanes rhs = evaluate(op->getOperand(1), depth);
@@ -88,7 +88,7 @@ Lanes LaneEvaluator::evaluate(Operation *op, unsigned depth) {
     return {};
 
   return TypeSwitch<Operation *, Lanes>(op)
-      .Case([&](BuiltinOp builtin) { return evaluate(builtin); })
+      .Case([&](BuiltinOp builtin) { return evaluateBuiltin(builtin); })
       .Case([&](AddressOfOp) { return generate([](uint32_t) { return 0; }); })
       .Case([&](OffsetOp member) {
         Lanes lanes = evaluate(member.getBase(), depth);
@@ -264,7 +264,8 @@ void zeroVariable(OpBuilder &b, GlobalOp variable, uint32_t invocations) {
                size % 16 / 4, 4, invocations);
 }
 
-SmallVector<GlobalOp> findVariablesToZero(FlatFunction flat, SymbolTable &symbols) {
+SmallVector<GlobalOp> findVariablesToZero(FlatFunction flat,
+                                          SymbolTable &symbols) {
   SmallVector<GlobalOp> needed;
   std::optional<FirstContents> firstContents;
   for (auto &[name, uses] : collectSymbolUses(flat.function)) {

@@ -19,6 +19,7 @@ enum class EmitKind {
   LLVM, ///< Optimised LLVM IR, as the back end gets it.
   MLIR, ///< The coral dialect, as the importer gives it.
   PTX,
+  Waist, ///< LLVM IR before the math library and the optimiser.
 };
 
 enum class FmaMode { Auto, Fused, Separate };
@@ -46,7 +47,7 @@ struct CompileOptions {
 struct Compilation {
   /// A binary, or text.
   std::vector<uint8_t> bytes;
-  /// Empty for EmitKind::MLIR.
+  /// Empty for EmitKind::MLIR and EmitKind::Waist.
   std::vector<binary::KernelInfo> kernels;
   /// Rendered warnings, each line ending in a newline.
   std::string warnings;

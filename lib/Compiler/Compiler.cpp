@@ -1,0 +1,195 @@
+//===- Compiler.cpp - The pipeline ----------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Stages.h"
+
+#include "coral/Math/Link.h"
+#include "coral/Optimizer/Optimizer.h"
+#include "coral/Target/Common/Kernels.h"
+#include "coral/Target/PTX/PTXTarget.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace coral {
+
+using binary::KernelInfo;
+
+static constexpr std::string_view ownSwitches[] = {"print-mlir", "print-waist",
+                                                   "time-mlir"};
+
+std::optional<Language> getLanguageOfFile(std::string_view name) {
+  return StringSwitch<std::optional<Language>>(
+             sys::path::extension(name).lower())
+      .Case(".wgsl", Language::WGSL)
+      .Cases({".comp", ".glsl"}, Language::GLSL)
+      .Case(".spv", Language::SPIRV)
+      .Cases({".ll", ".bc"}, Language::LLVM)
+      .Case(".mlir", Language::MLIR)
+      .Default(std::nullopt);
+}
+
+/// For standard input and other sources whose name says nothing.
+static Language guessLanguage(StringRef source) {
+  if (source.starts_with("\x03\x02\x23\x07") ||
+      source.starts_with("\x07\x23\x02\x03"))
+    return Language::SPIRV;
+  if (source.starts_with("BC\xc0\xde"))
+    return Language::LLVM;
+  // Without its zero bytes and its mark, UTF-16 is good enough for this.
+  std::string text;
+  copy_if(source, std::back_inserter(text), [](char c) { return c > 0; });
+  for (StringRef line : split(text, '\n')) {
+    line = line.ltrim();
+    if (line.consume_front("#") && line.ltrim().starts_with("version"))
+      return Language::GLSL;
+    if (line.starts_with("target triple = ") || line.starts_with("define "))
+      return Language::LLVM;
+    if (line.starts_with("func.func ") || line.starts_with("llvm.func "))
+      return Language::MLIR;
+  }
+  return Language::WGSL;
+}
+
+static Compilation finishWithText(const Job &job, StringRef text,
+                                  std::vector<KernelInfo> kernels = {}) {
+  return {{text.begin(), text.end()}, std::move(kernels), job.log.getText()};
+}
+
+static std::string print(const Module &module) {
+  std::string text;
+  raw_string_ostream(text) << module;
+  return text;
+}
+
+/// Null if the output needs none.
+static Result<BackEnd> chooseBackEnd(const CompileOptions &options) {
+  const TargetDescription *target = findTarget(options.target);
+  bool isNeutral =
+      options.emit == EmitKind::MLIR || options.emit == EmitKind::Waist;
+  if (!target && !(isNeutral && options.target.empty()))
+    return usageFailure((options.target.empty()
+                             ? "no target is named"
+                             : "unknown target '" + options.target + "'") +
+                        "; the targets are " + join(getTargetNames(), ", "));
+  if (isNeutral || options.emit == EmitKind::LLVM)
+    return nullptr;
+  if (options.emit == EmitKind::PTX)
+    return compileToPTX;
+  if (!target->backEnd)
+    return usageFailure("there is no native code for '" + options.target +
+                        "'; use --emit ptx, or one of the targets " +
+                        join(getTargetNames(), ", "));
+  return target->backEnd;
+}
+
+static Result<std::unique_ptr<Module>> reachWaist(Job &job,
+                                                  LLVMContext &context) {
+  auto result = job.language == Language::LLVM ? readLLVM(job, context)
+                                               : lowerShader(job, context);
+  CORAL_TRY(result);
+  Module &module = **result;
+  std::string problems;
+  if (raw_string_ostream os(problems); verifyModule(module, &os))
+    return job.log.fail("invalid LLVM IR: " + StringRef(problems).rtrim());
+  if (!module.getTargetTriple().empty() &&
+      module.getTargetTriple().getArch() != Triple::nvptx64)
+    return job.log.fail("this LLVM IR is for " +
+                        module.getTargetTriple().str() + "; Coral takes " +
+                        waistTriple);
+  module.setTargetTriple(Triple(waistTriple));
+  module.setDataLayout(waistDataLayout);
+  if (job.language == Language::LLVM || job.language == Language::MLIR)
+    settleContractions(module, job.options.fma);
+  return result;
+}
+
+/// Shaders' importers have done this already, but other inputs have not.
+static Status keepOnlyEntry(Module &module, std::vector<KernelInfo> &kernels,
+                            const std::string &entry) {
+  if (kernels.empty())
+    return inputFailure("there is no kernel");
+  if (entry.empty())
+    return {};
+  auto names = to_vector(map_range(kernels, [](auto &k) { return k.name; }));
+  if (!is_contained(names, entry))
+    return usageFailure("there is no entry point '" + entry +
+                        "'; the source has " + join(names, ", "));
+  std::erase_if(kernels, [&](const KernelInfo &kernel) {
+    if (kernel.name != entry)
+      module.getFunction(kernel.symbol)
+          ->setLinkage(GlobalValue::InternalLinkage);
+    return kernel.name != entry;
+  });
+  return {};
+}
+
+/// Its input failures are not yet rendered.
+static Result<Compilation> compileWaist(const Job &job, Module &module,
+                                        BackEnd backEnd) {
+  const CompileOptions &options = job.options;
+  auto kernels = takeKernels(module);
+  CORAL_TRY(kernels);
+  CORAL_TRY(keepOnlyEntry(module, *kernels, options.import.entry));
+  CORAL_TRY(linkMathLibrary(module));
+
+  TargetOptions target{options.target, options.optLevel,
+                       options.emit == EmitKind::Assembly, options.switches};
+  std::erase_if(target.switches, [](std::string_view name) {
+    return is_contained(ownSwitches, name);
+  });
+  optimizeModule(module, target);
+  if (!backEnd)
+    return finishWithText(job, print(module), std::move(*kernels));
+  auto output = backEnd(module, std::move(*kernels), target);
+  CORAL_TRY(output);
+  return Compilation{std::move(output->bytes), std::move(output->kernels),
+                     job.log.getText()};
+}
+
+static Result<Compilation> run(Job &job, BackEnd backEnd) {
+  if (job.options.emit == EmitKind::MLIR) {
+    if (job.language == Language::LLVM)
+      return usageFailure("LLVM IR cannot be emitted as MLIR");
+    auto text = printShader(job);
+    CORAL_TRY(text);
+    return finishWithText(job, *text);
+  }
+
+  LLVMContext context;
+  auto module = reachWaist(job, context);
+  CORAL_TRY(module);
+  if (job.hasSwitch("print-waist"))
+    errs() << print(**module);
+  if (job.options.emit == EmitKind::Waist)
+    return finishWithText(job, print(**module));
+  Result<Compilation> result = compileWaist(job, **module, backEnd);
+  if (!result && result.failure().kind == FailureKind::Input)
+    return job.log.fail(result.failure().message);
+  return result;
+}
+
+Result<Compilation> compile(std::string_view name, std::string_view source,
+                            const CompileOptions &options) {
+  Result<BackEnd> backEnd = chooseBackEnd(options);
+  CORAL_TRY(backEnd);
+  std::optional<Language> named =
+      options.language ? options.language : getLanguageOfFile(name);
+  Job job{named ? *named : guessLanguage(source), options};
+  if (options.f64 == F64Mode::Auto) {
+    const TargetDescription *target = findTarget(options.target);
+    job.options.f64 =
+        target && target->hasSlowF64 ? F64Mode::DF64 : F64Mode::Native;
+  }
+  // Parsers expect a zero after the text, which a copy has.
+  job.sources.AddNewSourceBuffer(MemoryBuffer::getMemBufferCopy(source, name),
+                                 SMLoc());
+  return run(job, *backEnd);
+}
+
+} // namespace coral

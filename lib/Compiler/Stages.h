@@ -1,0 +1,57 @@
+//===- Stages.h - The stages of a compilation -----------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef CORAL_LIB_COMPILER_STAGES_H
+#define CORAL_LIB_COMPILER_STAGES_H
+
+#include "Diagnostics.h"
+#include "coral/Compiler/Compiler.h"
+
+namespace llvm {
+class LLVMContext;
+} // namespace llvm
+
+namespace coral {
+
+/// One source on its way through the compiler.
+struct Job {
+  Language language;
+  /// With F64Mode::Auto resolved.
+  CompileOptions options;
+  llvm::SourceMgr sources;
+  DiagnosticLog log{sources};
+
+  bool hasSwitch(std::string_view name) const {
+    return std::ranges::count(options.switches, name) > 0;
+  }
+};
+
+struct TargetDescription {
+  const char *name;
+  /// Null where Coral can only give PTX.
+  BackEnd backEnd;
+  /// Whether f64 runs so much slower than f32 that DF64 pays.
+  bool hasSlowF64;
+};
+
+/// Null for an unknown name.
+const TargetDescription *findTarget(std::string_view name);
+
+/// The text of the imported module, in the coral dialect.
+Result<std::string> printShader(Job &job);
+
+/// Takes a shader or an MLIR module to the waist.
+Result<std::unique_ptr<llvm::Module>> lowerShader(Job &job,
+                                                  llvm::LLVMContext &context);
+
+/// Reads LLVM IR, as text or bitcode, without verifying it.
+Result<std::unique_ptr<llvm::Module>> readLLVM(Job &job,
+                                               llvm::LLVMContext &context);
+
+/// Decides each contraction that another compiler has left open, and drops all
+/// fast-math flags.
+void settleContractions(llvm::Module &module, FmaMode mode);
+
+} // namespace coral
+
+#endif // CORAL_LIB_COMPILER_STAGES_H

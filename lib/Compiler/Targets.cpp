@@ -1,0 +1,32 @@
+//===- Targets.cpp - The table of targets ---------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Stages.h"
+
+#include "coral/Target/CPU/CPUTarget.h"
+
+namespace coral {
+
+static constexpr TargetDescription targets[] = {
+    {"cpu", compileToCPU, false}, {"sm_80", nullptr, false},
+    {"sm_86", nullptr, true},     {"sm_89", nullptr, true},
+    {"sm_90", nullptr, false},    {"sm_100", nullptr, false},
+    {"sm_120", nullptr, true},
+};
+
+const TargetDescription *findTarget(std::string_view name) {
+  for (const TargetDescription &target : targets)
+    if (name == target.name)
+      return &target;
+  return nullptr;
+}
+
+std::vector<std::string> getTargetNames() {
+  std::vector<std::string> names;
+  for (const TargetDescription &target : targets)
+    if (target.backEnd)
+      names.emplace_back(target.name);
+  return names;
+}
+
+} // namespace coral

@@ -1,0 +1,5 @@
+coral_add_library(CoralConversion LAYER MLIR
+  SOURCES Arithmetic.cpp Atomics.cpp CoralToLLVM.cpp Execution.cpp KernelInterface.cpp
+          KernelLowering.cpp Memory.cpp ModuleLowering.cpp
+  LINK CoralTargetCommon CoralTransforms
+  UPSTREAM MLIRLLVMDialect)
