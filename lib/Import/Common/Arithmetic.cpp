@@ -3,8 +3,7 @@
 
 #include "coral/Import/Common/Emitter.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Math/IR/Math.h"
+#include "coral/Dialect/Builders.h"
 
 #include <numbers>
 
@@ -19,17 +18,14 @@ static arith::FastMathFlags permissions(bool precise) {
 }
 
 Value Emitter::intConstant(Type type, int64_t value) {
-  APInt bits = APInt(64, value).sextOrTrunc(type.getIntOrFloatBitWidth());
-  return create<arith::ConstantOp>(builder.getIntegerAttr(type, bits));
+  return ir::createInt(builder, loc, type, value);
 }
 
 Value Emitter::floatConstant(Type type, double value) {
-  return create<arith::ConstantOp>(builder.getFloatAttr(type, value));
+  return ir::createFloat(builder, loc, type, value);
 }
 
-Value Emitter::zero(Type type) {
-  return create<arith::ConstantOp>(builder.getZeroAttr(type));
-}
+Value Emitter::zero(Type type) { return ir::createZero(builder, loc, type); }
 
 Value Emitter::add(Value x, Value y) {
   if (isFloat(x))
@@ -61,8 +57,8 @@ Value Emitter::select(Value condition, Value onTrue, Value onFalse) {
 
 Value Emitter::abs(Value x) {
   if (isFloat(x))
-    return create<math::AbsFOp>(x);
-  return create<math::AbsIOp>(x);
+    return create<mlir::math::AbsFOp>(x);
+  return create<mlir::math::AbsIOp>(x);
 }
 
 Value Emitter::sign(Value x) {
@@ -70,7 +66,7 @@ Value Emitter::sign(Value x) {
   if (!isFloat(x))
     return clamp(x, intConstant(type, -1), intConstant(type, 1));
   Value origin = zero(type);
-  Value unit = create<math::CopySignOp>(floatConstant(type, 1), x);
+  Value unit = create<mlir::math::CopySignOp>(floatConstant(type, 1), x);
   return select(create<arith::CmpFOp>(CmpFPredicate::ONE, x, origin), unit,
                 origin);
 }
@@ -96,13 +92,8 @@ Value Emitter::clamp(Value x, Value low, Value high, Signedness signedness) {
 }
 
 Value Emitter::resize(Value x, Type type, Signedness signedness) {
-  if (x.getType() == type)
-    return x;
-  if (x.getType().getIntOrFloatBitWidth() > type.getIntOrFloatBitWidth())
-    return create<arith::TruncIOp>(type, x);
-  if (signedness == Signedness::Signed)
-    return create<arith::ExtSIOp>(type, x);
-  return create<arith::ExtUIOp>(type, x);
+  return ir::createIntCast(builder, loc, x, type,
+                           signedness == Signedness::Signed);
 }
 
 Value Emitter::convertFloat(Value x, Type type) {
@@ -115,7 +106,7 @@ Value Emitter::convertFloat(Value x, Type type) {
 
 Value Emitter::div(Value x, Value y) { return create<arith::DivFOp>(x, y); }
 
-Value Emitter::sqrt(Value x) { return create<math::SqrtOp>(x); }
+Value Emitter::sqrt(Value x) { return create<mlir::math::SqrtOp>(x); }
 
 Value Emitter::saturate(Value x) {
   return clamp(x, zero(x.getType()), floatConstant(x.getType(), 1));
@@ -125,16 +116,12 @@ Value Emitter::fract(Value x) {
   // Never contracted: the unrounded product may lie below the floor of the
   // rounded one, and the result would be negative.
   return Emitter(builder, loc, /*precise=*/true)
-      .sub(x, create<math::FloorOp>(x));
+      .sub(x, create<mlir::math::FloorOp>(x));
 }
 
 std::pair<Value, Value> Emitter::modf(Value x) {
-  Value whole = create<math::TruncOp>(x);
-  // The comparison gives an infinity a fraction of zero.
-  Value isWhole = create<arith::CmpFOp>(CmpFPredicate::OEQ, x, whole);
-  Value rest = Emitter(builder, loc, /*precise=*/true).sub(x, whole);
-  Value fraction = select(isWhole, zero(x.getType()), rest);
-  return {create<math::CopySignOp>(fraction, x), whole};
+  return {create<ir::MathOp>(ir::MathKind::ModfFract, x),
+          create<mlir::math::TruncOp>(x)};
 }
 
 Value Emitter::mix(Value x, Value y, Value t) {

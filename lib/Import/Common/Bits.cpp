@@ -3,21 +3,15 @@
 
 #include "coral/Import/Common/Emitter.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Math/IR/Math.h"
+#include "coral/Dialect/Builders.h"
 
 using namespace coral;
 using namespace mlir;
-using arith::CmpIPredicate;
 
 static unsigned widthOf(Value x) { return x.getType().getIntOrFloatBitWidth(); }
 
 static Value reinterpret(Emitter &e, Value x, Type type) {
   return x.getType() == type ? x : e.create<arith::BitcastOp>(type, x);
-}
-
-static Value isZero(Emitter &e, Value x) {
-  return e.create<arith::CmpIOp>(CmpIPredicate::eq, x, e.zero(x.getType()));
 }
 
 /// One integer of type `whole` that holds the bits of `parts`.
@@ -63,67 +57,23 @@ Scalars Emitter::bitcast(ScalarsRef x, Type type) {
   return result;
 }
 
-namespace {
-
-/// A bit field that lies within its integer. All values have that integer's
-/// type. An empty field may shift by the whole width, so its users select
-/// another result.
-struct Field {
-  Field(Emitter &e, Type type, Value rawOffset, Value rawCount) {
-    auto limit = [&](Value x) {
-      Value most = e.intConstant(x.getType(), type.getIntOrFloatBitWidth());
-      return e.resize(e.min(x, most, Signedness::Unsigned), type,
-                      Signedness::Unsigned);
-    };
-    Value width = e.intConstant(type, type.getIntOrFloatBitWidth());
-    offset = limit(rawOffset);
-    Value room = e.sub(width, offset);
-    Value count = e.min(limit(rawCount), room, Signedness::Unsigned);
-    outside = e.sub(width, count);
-    empty = isZero(e, count);
-  }
-
-  Value offset;
-  /// The number of bits that are not in the field.
-  Value outside;
-  Value empty;
-};
-
-} // namespace
-
 Value Emitter::extractBits(Value x, Value offset, Value count,
                            Signedness signedness) {
-  Field field(*this, x.getType(), offset, count);
-  Value bits = create<arith::ShLIOp>(x, sub(field.outside, field.offset));
-  if (signedness == Signedness::Signed)
-    bits = create<arith::ShRSIOp>(bits, field.outside);
-  else
-    bits = create<arith::ShRUIOp>(bits, field.outside);
-  return select(field.empty, zero(x.getType()), bits);
+  return ir::createExtractBits(builder, loc, x, offset, count,
+                               signedness == Signedness::Signed);
 }
 
 Value Emitter::insertBits(Value x, Value bits, Value offset, Value count) {
-  Field field(*this, x.getType(), offset, count);
-  Value ones = intConstant(x.getType(), -1);
-  Value mask = create<arith::ShLIOp>(
-      create<arith::ShRUIOp>(ones, field.outside), field.offset);
-  Value kept = create<arith::AndIOp>(x, create<arith::XOrIOp>(mask, ones));
-  Value added =
-      create<arith::AndIOp>(create<arith::ShLIOp>(bits, field.offset), mask);
-  return select(field.empty, x, create<arith::OrIOp>(kept, added));
+  return ir::createInsertBits(builder, loc, x, bits, offset, count);
 }
 
 Value Emitter::firstLeadingBit(Value x, Signedness signedness) {
-  Value top = intConstant(x.getType(), widthOf(x) - 1);
-  if (signedness == Signedness::Signed)
-    x = create<arith::XOrIOp>(x, create<arith::ShRSIOp>(x, top));
-  return sub(top, create<math::CountLeadingZerosOp>(x));
+  return ir::createFirstLeadingBit(builder, loc, x,
+                                   signedness == Signedness::Signed);
 }
 
 Value Emitter::firstTrailingBit(Value x) {
-  Value none = isZero(*this, x);
-  Value index = create<math::CountTrailingZerosOp>(x);
-  return select(none, intConstant(x.getType(), -1), index);
+  return ir::createFirstTrailingBit(builder, loc, x);
 }
 
 /// The integer that stands for 1.0 when `count` of them share a word.
@@ -140,7 +90,7 @@ Value Emitter::packNormalized(ScalarsRef x, Signedness signedness) {
   Scalars parts;
   for (Value component : x) {
     Value scaled = exact.mul(clamp(component, low, high), factor);
-    Value rounded = create<math::FloorOp>(exact.add(scaled, half));
+    Value rounded = create<mlir::math::FloorOp>(exact.add(scaled, half));
     parts.push_back(
         create<arith::TruncIOp>(builder.getIntegerType(32 / x.size()),
                                 create<arith::FPToSIOp>(word, rounded)));
@@ -155,8 +105,7 @@ Scalars Emitter::unpackNormalized(Value x, unsigned count,
   Scalars parts = bitcast(x, builder.getIntegerType(32 / count));
   for (Value &part : parts) {
     part = create<arith::SIToFPOp>(real, resize(part, x.getType(), signedness));
-    // Correctly rounded in every mode, so that the ends are exactly 1 and -1.
-    part = create<arith::DivFOp>(part, divisor);
+    part = div(part, divisor);
     if (signedness == Signedness::Signed)
       part = max(part, floatConstant(real, -1));
   }

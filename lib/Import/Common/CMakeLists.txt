@@ -1,4 +1,4 @@
 coral_add_library(CoralImportCommon
   LAYER MLIR
   SOURCES Arithmetic.cpp Bits.cpp LinearAlgebra.cpp SourceText.cpp
-  UPSTREAM MLIRArithDialect MLIRMathDialect)
+  LINK CoralDialect)

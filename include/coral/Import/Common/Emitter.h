@@ -130,8 +130,6 @@ public:
 
   mlir::OpBuilder &builder;
   mlir::Location loc;
-
-private:
   bool precise;
 };
 
