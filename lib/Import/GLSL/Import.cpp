@@ -1,0 +1,219 @@
+//===- Import.cpp - GLSL to the coral dialect -----------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "coral/Import/GLSL/Import.h"
+
+#include "Glslang.h"
+
+#include "coral/Import/Common/SourceText.h"
+#include "coral/Import/SPIRV/Import.h"
+
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace coral;
+using namespace coral::glsl;
+using llvm::MemoryBuffer;
+using llvm::StringRef;
+
+namespace {
+
+/// The shader's files, decoded, in a source manager where diagnostics find
+/// their lines.
+class Files {
+public:
+  Files(llvm::SourceMgr &sources, mlir::MLIRContext &context,
+        const ImportOptions &options)
+      : sources(sources), context(context), options(options) {}
+
+  File openMain();
+  File find(StringRef name, StringRef includer, bool isLocal);
+  /// The place of `token`, or of the token at `column`; if that is 0, the start
+  /// of the line's text.
+  mlir::Location locate(StringRef file, unsigned line, unsigned column = 0,
+                        StringRef token = "");
+
+  /// What kept files from being read as text.
+  std::vector<Message> faults;
+
+private:
+  std::string decode(StringRef name, StringRef bytes);
+  File get(unsigned id);
+  File open(StringRef folder, StringRef name);
+
+  llvm::SourceMgr &sources;
+  mlir::MLIRContext &context;
+  const ImportOptions &options;
+  llvm::StringMap<unsigned> idsByName;
+  std::map<llvm::sys::fs::UniqueID, unsigned> idsByFile;
+};
+
+} // namespace
+
+std::string Files::decode(StringRef name, StringRef bytes) {
+  if (bytes.size() > limits::fileBytes) {
+    faults.push_back(
+        {true,
+         llvm::formatv("the file has more than {0} bytes, which is "
+                       "the limit",
+                       limits::fileBytes),
+         name.str()});
+    return "";
+  }
+  SourceText source = decodeSourceText(bytes, CommentStyle::Flat);
+  if (auto &fault = source.fault)
+    faults.push_back(
+        {true, fault->message, name.str(), fault->line, fault->column});
+  return std::move(source.text);
+}
+
+File Files::get(unsigned id) {
+  const MemoryBuffer &buffer = *sources.getMemoryBuffer(id);
+  idsByName.try_emplace(buffer.getBufferIdentifier(), id);
+  return {buffer.getBufferIdentifier(), buffer.getBuffer()};
+}
+
+File Files::openMain() {
+  const MemoryBuffer &raw = *sources.getMemoryBuffer(sources.getMainFileID());
+  std::string text = decode(raw.getBufferIdentifier(), raw.getBuffer());
+  if (text != raw.getBuffer()) {
+    auto clean =
+        MemoryBuffer::getMemBufferCopy(text, raw.getBufferIdentifier());
+    sources = llvm::SourceMgr();
+    sources.AddNewSourceBuffer(std::move(clean), {});
+  }
+  return get(sources.getMainFileID());
+}
+
+File Files::open(StringRef folder, StringRef name) {
+  llvm::SmallString<128> path(llvm::sys::path::is_absolute(name) ? "" : folder);
+  llvm::sys::path::append(path, name);
+  llvm::sys::path::remove_dots(path);
+  llvm::sys::fs::file_status status;
+  if (llvm::sys::fs::status(path, status) || !is_regular_file(status))
+    return {};
+  unsigned &id = idsByFile[status.getUniqueID()];
+  if (!id) {
+    auto bytes = MemoryBuffer::getFileSlice(
+        path, std::min<uint64_t>(status.getSize(), limits::fileBytes + 1), 0);
+    if (!bytes) {
+      faults.push_back({true,
+                        "cannot read the file: " + bytes.getError().message(),
+                        path.str().str()});
+      return {};
+    }
+    id = sources.AddNewSourceBuffer(
+        MemoryBuffer::getMemBufferCopy(decode(path, (*bytes)->getBuffer()),
+                                       path),
+        {});
+  }
+  return get(id);
+}
+
+File Files::find(StringRef name, StringRef includer, bool isLocal) {
+  // Shaders written on Windows say "lib\common.glsl".
+  std::string path =
+      llvm::sys::path::convert_to_slash(name, llvm::sys::path::Style::windows);
+  if (isLocal)
+    return open(llvm::sys::path::parent_path(includer), path);
+  for (StringRef folder : options.includeDirs)
+    if (File file = open(folder, path); !file.name.empty())
+      return file;
+  return {};
+}
+
+/// glslang reports where it stands once it knows of a fault, which may be some
+/// way past the token that it names.
+static unsigned findColumn(StringRef line, unsigned column, StringRef token) {
+  if (column == 0)
+    return std::min(line.find_first_not_of(" \t"), line.size()) + 1;
+  auto isWord = [&](size_t i) {
+    return i < line.size() && (llvm::isAlnum(line[i]) || line[i] == '_');
+  };
+  size_t index = std::min<size_t>(column - 1, line.size());
+  for (size_t start = index + 1; !token.empty() && start--;)
+    if (line.drop_front(start).starts_with(token) &&
+        !(isWord(start) && (isWord(start - 1) || isWord(start + token.size()))))
+      return start + 1;
+  while (isWord(index) && isWord(index - 1))
+    --index;
+  return index + 1;
+}
+
+mlir::Location Files::locate(StringRef file, unsigned line, unsigned column,
+                             StringRef token) {
+  if (unsigned id = idsByName.lookup(file); id && line) {
+    llvm::SMLoc start = sources.FindLocForLineAndColumn(id, line, 1);
+    if (start.isValid()) {
+      StringRef text = get(id).text;
+      text = text.drop_front(start.getPointer() - text.data());
+      column = findColumn(text.split('\n').first, column, token);
+    }
+  }
+  return mlir::FileLineColLoc::get(&context, file, line, column);
+}
+
+static bool isMacroName(StringRef name) {
+  // A macro may take parameters, as in -D 'SQUARE(x)=((x) * (x))'.
+  name = name.split('(').first;
+  return !name.empty() && !llvm::isDigit(name[0]) &&
+         llvm::all_of(name,
+                      [](char c) { return llvm::isAlnum(c) || c == '_'; });
+}
+
+static mlir::FailureOr<std::string> defineMacros(const ImportOptions &options,
+                                                 mlir::Location origin) {
+  std::string directives;
+  llvm::StringSet<> defined;
+  for (const auto &[name, value] : options.defines) {
+    if (!isMacroName(name) || StringRef(name + value).contains('\n'))
+      return mlir::emitError(origin)
+             << "cannot define the macro '" << name << "' as '" << value << "'";
+    // The last definition of a name counts.
+    if (StringRef bare = StringRef(name).split('(').first;
+        !defined.insert(bare).second)
+      directives += "#undef " + bare.str() + "\n";
+    directives += "#define " + name + " " + value + "\n";
+  }
+  return directives;
+}
+
+mlir::OwningOpRef<mlir::ModuleOp>
+coral::importGLSL(llvm::SourceMgr &sources, mlir::MLIRContext &context,
+                  const ImportOptions &options) {
+  Files files(sources, context, options);
+  File main = files.openMain();
+  mlir::Location origin = files.locate(main.name, 0);
+  mlir::FailureOr<std::string> macros = defineMacros(options, origin);
+  if (failed(macros))
+    return nullptr;
+
+  Translation translation;
+  if (files.faults.empty())
+    translation = translate(
+        main, *macros, [&](StringRef name, StringRef includer, bool isLocal) {
+          return files.find(name, includer, isLocal);
+        });
+  for (const Message &message :
+       files.faults.empty() ? translation.messages : files.faults) {
+    mlir::Location loc = message.file.empty()
+                             ? origin
+                             : files.locate(message.file, message.line,
+                                            message.column, message.token);
+    if (message.isError)
+      mlir::emitError(loc, message.text);
+    else
+      mlir::emitWarning(loc, message.text);
+  }
+  if (!files.faults.empty() || translation.words.empty())
+    return nullptr;
+
+  auto locate = [&](StringRef file, unsigned line) {
+    return files.locate(file, line);
+  };
+  return importSPIRV({std::move(translation.words), origin, locate,
+                      /*trusted=*/!translation.hasIntrinsics},
+                     options);
+}
