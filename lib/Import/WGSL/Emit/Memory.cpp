@@ -1,0 +1,158 @@
+//===- Memory.cpp - Loads, stores and copies of whole values --------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Emit/FunctionEmitter.h"
+
+#include "coral/Dialect/Builders.h"
+
+namespace coral::wgsl {
+
+/// Whether the scalars of `type` are all alike and fill it without gaps.
+static bool isDense(const Type *type) {
+  return type->scalar && !type->hasBool &&
+         type->scalarCount * type->scalar->size == type->size;
+}
+
+Operand FunctionEmitter::allocate(const Type *type) {
+  return Operand::inMemory(
+      e.create<ir::VariableOp>(type->size, usefulAlignment(type)));
+}
+
+Operand FunctionEmitter::addressOf(const ValueDecl &global) {
+  return Operand::inMemory(e.create<ir::AddressOfOp>(
+      module.getPointerType(global.address->space), global.name));
+}
+
+Operand FunctionEmitter::addressOf(const Constant &constant) {
+  auto type = ir::PointerType::get(builder.getContext(), ir::Space::Constant);
+  return Operand::inMemory(
+      e.create<ir::AddressOfOp>(type, module.getTable(constant, e.loc)));
+}
+
+mlir::Value FunctionEmitter::pointerTo(const Operand &place) {
+  if (place.offset == 0)
+    return place.pointer;
+  return e.create<ir::OffsetOp>(place.pointer, place.offset);
+}
+
+/// A member, or an element that is known to exist.
+Operand FunctionEmitter::child(const Operand &whole, const Type *type,
+                               uint32_t index) {
+  if (whole.pointer)
+    return whole.plus(type->offsetOf(index));
+  uint64_t first = 0;
+  for (uint32_t i = 0; i < index; ++i)
+    first += type->child(i)->scalarCount;
+  return Scalars(
+      ArrayRef(whole.scalars).slice(first, type->child(index)->scalarCount));
+}
+
+Operand FunctionEmitter::element(const Operand &place, const Type *type,
+                                 Value index) {
+  Value base = pointerTo(place);
+  Value count = type->count ? ir::createI32(builder, e.loc, type->count)
+                            : e.create<ir::ArrayLengthOp>(base, type->stride());
+  return Operand::inMemory(
+      e.create<ir::IndexOp>(base, index, type->stride(), count));
+}
+
+Scalars FunctionEmitter::load(const Operand &source, const Type *type) {
+  if (!source.pointer)
+    return source.scalars;
+  if (type->kind == Type::Atomic)
+    return {e.create<ir::AtomicLoadOp>(convertScalarType(builder, type->scalar),
+                                       pointerTo(source))};
+  Scalars scalars;
+  forEachScalar(
+      type,
+      [&](const Type *scalar, uint64_t offset) {
+        scalars.push_back(e.create<ir::LoadOp>(
+            convertScalarType(builder, scalar), source.pointer, offset));
+      },
+      source.offset);
+  return scalars;
+}
+
+/// The value that `source` has now, safe from later writes.
+Operand FunctionEmitter::snapshot(const Operand &source, const Type *type) {
+  return isLarge(type) ? spill(source, type) : load(source, type);
+}
+
+Operand FunctionEmitter::spill(const Operand &value, const Type *type) {
+  Operand temporary = allocate(type);
+  store(temporary, value, type);
+  return temporary;
+}
+
+void FunctionEmitter::store(const Operand &target, const Operand &value,
+                            const Type *type) {
+  if (isLarge(type))
+    return copy(target, value, type);
+  Scalars scalars = load(value, type);
+  if (type->kind == Type::Atomic) {
+    e.create<ir::AtomicStoreOp>(scalars.front(), pointerTo(target));
+    return;
+  }
+  const Value *next = scalars.begin();
+  forEachScalar(
+      type,
+      [&](const Type *, uint64_t offset) {
+        e.create<ir::StoreOp>(*next++, target.pointer, offset);
+      },
+      target.offset);
+}
+
+/// Leaves padding alone, as WGSL demands.
+void FunctionEmitter::copy(const Operand &target, const Operand &source,
+                           const Type *type) {
+  if (isDense(type)) {
+    e.create<ir::CopyOp>(pointerTo(source), pointerTo(target),
+                         type->scalarCount,
+                         convertScalarType(builder, type->scalar));
+  } else if (type->kind == Type::Struct) {
+    for (const Member &member : type->members)
+      store(target.plus(member.offset), source.plus(member.offset),
+            member.type);
+  } else {
+    emitCountedLoop(type->count, [&](Value index) {
+      Operand from = element(source, type, index);
+      store(element(target, type, index), from, type->element);
+    });
+  }
+}
+
+void FunctionEmitter::storeZero(const Operand &target, const Type *type) {
+  // One operation is quicker to compile than more than a few stores.
+  constexpr uint64_t fewScalars = 16;
+  if (type->scalarCount > fewScalars && isDense(type)) {
+    e.create<ir::ZeroOp>(pointerTo(target), type->scalarCount,
+                         convertScalarType(builder, type->scalar));
+  } else if (!isLarge(type)) {
+    Scalars zeros;
+    forEachScalar(type, [&](const Type *scalar, uint64_t) {
+      zeros.push_back(e.zero(convertScalarType(builder, scalar)));
+    });
+    store(target, zeros, type);
+  } else if (type->kind == Type::Struct) {
+    for (const Member &member : type->members)
+      storeZero(target.plus(member.offset), member.type);
+  } else {
+    emitCountedLoop(type->count, [&](Value index) {
+      storeZero(element(target, type, index), type->element);
+    });
+  }
+}
+
+/// Stores `value`, or zero if there is none. Nothing runs between the read and
+/// the write, so a large value needs no snapshot.
+void FunctionEmitter::initialize(const Operand &target, const Expr *value,
+                                 const Type *type) {
+  if (!value || (value->constant && value->constant->isZero))
+    return storeZero(target, type);
+  mlir::Location loc = e.loc;
+  Operand source = isLarge(type) ? evaluate(*value) : emitValue(*value);
+  e.loc = loc;
+  store(target, source, type);
+}
+
+} // namespace coral::wgsl
