@@ -5,6 +5,7 @@
 
 #include "coral/Conversion/CoralToLLVM.h"
 #include "coral/Dialect/Passes.h"
+#include "coral/Import/WGSL/Import.h"
 #include "coral/Target/Common/Kernels.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -57,6 +58,8 @@ OwningOpRef<ModuleOp> parseMLIR(Job &job, MLIRContext &context) {
 
 OwningOpRef<ModuleOp> runImporter(Job &job, MLIRContext &context) {
   switch (job.language) {
+  case Language::WGSL:
+    return importWGSL(job.sources, context, job.options.import);
   default:
     return parseMLIR(job, context);
   }

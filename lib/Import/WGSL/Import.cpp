@@ -65,11 +65,9 @@ bool Importer::decode() {
   }
   SourceText decoded = decodeSourceText(file.getBuffer(), CommentStyle::Nested);
   text = std::move(decoded.text);
-  if (!StringRef(text).starts_with(file.getBuffer())) {
-    sources = llvm::SourceMgr();
+  if (text != file.getBuffer())
     sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(text, name),
                                {});
-  }
   locations.addFile(name, text);
   if (const auto &fault = decoded.fault)
     mlir::emitError(

@@ -16,9 +16,8 @@ class SourceMgr;
 namespace coral {
 
 /// Imports the compute entry points of the WGSL in the main buffer; see
-/// docs/wgsl.md. So that diagnostics can quote them, `sources` may gain the
-/// prelude as a buffer, and text that is not plain UTF-8 is replaced by its
-/// decoded form.
+/// docs/wgsl.md. So that diagnostics can quote them, `sources` may gain buffers
+/// for the prelude and for the decoded text.
 mlir::OwningOpRef<mlir::ModuleOp> importWGSL(llvm::SourceMgr &sources,
                                              mlir::MLIRContext &context,
                                              const ImportOptions &options);
