@@ -5,6 +5,8 @@
 
 #include "coral/Conversion/CoralToLLVM.h"
 #include "coral/Dialect/Passes.h"
+#include "coral/Import/GLSL/Import.h"
+#include "coral/Import/SPIRV/Import.h"
 #include "coral/Import/WGSL/Import.h"
 #include "coral/Target/Common/Kernels.h"
 
@@ -60,6 +62,10 @@ OwningOpRef<ModuleOp> runImporter(Job &job, MLIRContext &context) {
   switch (job.language) {
   case Language::WGSL:
     return importWGSL(job.sources, context, job.options.import);
+  case Language::GLSL:
+    return importGLSL(job.sources, context, job.options.import);
+  case Language::SPIRV:
+    return importSPIRV(job.sources, context, job.options.import);
   default:
     return parseMLIR(job, context);
   }

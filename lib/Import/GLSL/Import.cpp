@@ -40,6 +40,7 @@ public:
 
 private:
   std::string decode(StringRef name, StringRef bytes);
+  unsigned add(StringRef name, StringRef bytes);
   File get(unsigned id);
   File open(StringRef folder, StringRef name);
 
@@ -69,22 +70,19 @@ std::string Files::decode(StringRef name, StringRef bytes) {
   return std::move(source.text);
 }
 
+unsigned Files::add(StringRef name, StringRef bytes) {
+  return idsByName[name] = sources.AddNewSourceBuffer(
+             MemoryBuffer::getMemBufferCopy(decode(name, bytes), name), {});
+}
+
 File Files::get(unsigned id) {
   const MemoryBuffer &buffer = *sources.getMemoryBuffer(id);
-  idsByName.try_emplace(buffer.getBufferIdentifier(), id);
   return {buffer.getBufferIdentifier(), buffer.getBuffer()};
 }
 
 File Files::openMain() {
   const MemoryBuffer &raw = *sources.getMemoryBuffer(sources.getMainFileID());
-  std::string text = decode(raw.getBufferIdentifier(), raw.getBuffer());
-  if (text != raw.getBuffer()) {
-    auto clean =
-        MemoryBuffer::getMemBufferCopy(text, raw.getBufferIdentifier());
-    sources = llvm::SourceMgr();
-    sources.AddNewSourceBuffer(std::move(clean), {});
-  }
-  return get(sources.getMainFileID());
+  return get(add(raw.getBufferIdentifier(), raw.getBuffer()));
 }
 
 File Files::open(StringRef folder, StringRef name) {
@@ -104,10 +102,7 @@ File Files::open(StringRef folder, StringRef name) {
                         path.str().str()});
       return {};
     }
-    id = sources.AddNewSourceBuffer(
-        MemoryBuffer::getMemBufferCopy(decode(path, (*bytes)->getBuffer()),
-                                       path),
-        {});
+    id = add(path, (*bytes)->getBuffer());
   }
   return get(id);
 }

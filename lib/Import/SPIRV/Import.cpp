@@ -6,7 +6,6 @@
 #include "Functions.h"
 #include "Limits.h"
 
-#include "mlir/IR/Verifier.h"
 #include "llvm/Support/SourceMgr.h"
 
 using namespace coral;
@@ -174,9 +173,6 @@ static OwningOpRef<ModuleOp> importModule(Module &module, bool trusted,
   OwningOpRef<ModuleOp> output = ModuleOp::create(module.origin);
   Globals globals(module, *output, options);
   if (failed(globals.declare()) || failed(importKernels(globals, *entryPoints)))
-    return nullptr;
-  // The validator lets a little through that no valid IR comes of.
-  if (!trusted && failed(mlir::verify(*output)))
     return nullptr;
   return output;
 }
