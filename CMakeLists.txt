@@ -5,6 +5,7 @@ include(cmake/Toolchain.cmake)
 project(Coral VERSION 0.1.0 LANGUAGES C CXX)
 
 option(CORAL_BUILD_TESTS "Build the tests" ON)
+option(CORAL_BUILD_FUZZERS "Add the libFuzzer targets" OFF)
 
 include(cmake/Upstream.cmake)
 include(cmake/AddCoral.cmake)

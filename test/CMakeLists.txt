@@ -7,3 +7,7 @@ foreach(suite ${suites})
   add_subdirectory(${folder})
 endforeach()
 configure_file(unit/lit.site.cfg.py.in unit/lit.site.cfg.py @ONLY)
+
+if(CORAL_BUILD_FUZZERS)
+  add_subdirectory(fuzz)
+endif()

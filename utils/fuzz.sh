@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# Fuzzes importers with libFuzzer and ASan, starting from the shaders in test/.
+#
+#   utils/fuzz.sh [IMPORTER... [-- LIBFUZZER-OPTION...]]
+#
+# The default is a short, repeatable run of every importer. For a long one:
+#
+#   utils/fuzz.sh spirv -- -runs=-1 -seed=0 -max_total_time=900
+#
+# Findings land in build/fuzz/IMPORTER/.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+# Each seed_IMPORTER function fills the folder that it is given. Many tests are
+# invalid on purpose, and give no seed.
+seed_spirv() {
+  local file
+  for file in test/cases/*.comp test/Import/GLSL/*.comp; do
+    glslangValidator --target-env vulkan1.2 -o "$1/${file##*/}" "$file" >/dev/null || true
+  done
+  for file in test/Import/SPIRV/*.spvasm; do
+    spirv-as --target-env spv1.4 -o "$1/${file##*/}" "$file" 2>/dev/null || true
+  done
+}
+
+importers=()
+while [[ $# -gt 0 && $1 != -- ]]; do
+  importers+=("$1")
+  shift
+done
+shift || true
+[[ ${#importers[@]} -gt 0 ]] || mapfile -t importers < <(compgen -A function seed_ | cut -c6-)
+
+cmake -S . -B build -G Ninja -DCORAL_BUILD_FUZZERS=ON >/dev/null
+for importer in "${importers[@]}"; do
+  ninja -C build "coral-fuzz-$importer"
+  work=build/fuzz/$importer
+  rm -rf "$work/corpus"
+  mkdir -p "$work/corpus"
+  "seed_$importer" "$work/corpus"
+  "build/bin/coral-fuzz-$importer" -seed=1 -runs=10000 -timeout=20 -verbosity=0 \
+    -print_final_stats=1 "-artifact_prefix=$work/" "$work/corpus" "$@"
+done
