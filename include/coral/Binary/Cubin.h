@@ -19,6 +19,14 @@ struct LineRow {
   bool operator==(const LineRow &) const = default;
 };
 
+/// A named entry point within a kernel's code, for disassemblers and profilers.
+struct Subroutine {
+  std::string name;
+  uint32_t address = 0;
+
+  bool operator==(const Subroutine &) const = default;
+};
+
 struct CubinKernel {
   /// `registers` is the declared count. `sharedBytes` leaves out the part that
   /// the chip reserves. A nonzero `workgroupSize` is also the launch bound.
@@ -31,6 +39,8 @@ struct CubinKernel {
   std::vector<uint8_t> privateConstants;
   /// Sorted by address. It is written, but not read back.
   std::vector<LineRow> lines;
+  /// Optional, and sorted by address.
+  std::vector<Subroutine> subroutines;
 };
 
 struct Cubin {

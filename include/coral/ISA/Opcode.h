@@ -48,7 +48,7 @@ enum class Opcode : uint8_t {
   SHF,           ///< d = a b c; c:a shifted by b. L R, W, S64 U64 S32 U32, HI
   PRMT,          ///< d = a b c; the bytes of c:a that b selects
   IABS,          ///< d = b
-  VIMNMX,        ///< d = a b p; the minimum if p. (S32) U32, RELU
+  VIMNMX,        ///< d = a b p; the minimum if p. (S32) U32 S16x2 U16x2, RELU
   VIMNMX3,       ///< d = a b c p. (S32) U32, RELU
   VIADDMNMX, ///< d = a b c p; the minimum of a + b and c if p. (S32) U32, RELU
   VABSDIFF,  ///< d u = a b c; |a - b| + c. (S32) U32
@@ -166,10 +166,12 @@ enum class Opcode : uint8_t {
   REDG,           ///< = address data. Operation but EXCH, type, order
   ATOM,           ///< As ATOMG; u is false if shared memory cannot do it
   ATOM_CAS,       ///< As ATOMG_CAS
+  ATOM_CAST,      ///< As ATOM_CAS, but d is 1 on success, else 0. SPIN
   ATOMS,          ///< d = address data. Operation, (U32) S32, or EXCH with B64
   ATOMS_CAS,      ///< d = base #offset expected data. (U32) B64
   ATOMS_CAST,     ///< As ATOMS_CAS, but d is 1 on success, else 0. SPIN
   ATOMS_POPC_INC, ///< d = address; adds one for each lane
+  QSPC, ///< d u = base #offset; whether a generic address is G, L, S or D
 
   // Ordering.
   BAR,       ///< = #id; BAR.SYNC.DEFER_BLOCKING for the whole block
@@ -186,11 +188,12 @@ enum class Opcode : uint8_t {
   BRA,          ///< = p target. Uniform (.U)
   BRA_DIV,      ///< = p umask target; taken if lanes of umask are elsewhere
   BRA_CONV,     ///< = p umask target; taken if none are
-  BRX,          ///< = p a.64 target; goes to target + a
+  BRA_U,        ///< = p up target; up is a uniform predicate that must hold too
+  BRX,          ///< = p a.64 #offset; goes to the next instruction + offset + a
   BSSY,         ///< barrier = p target
   BSYNC,        ///< = p barrier
   BREAK,        ///< = p barrier
-  WARPSYNC,     ///< = p a; a is the lane mask
+  WARPSYNC,     ///< = p a; a is the lane mask. EXCLUSIVE
   WARPSYNC_ALL, ///< = p
   WARPSYNC_COLLECTIVE, ///< = p a target
   ENDCOLLECTIVE,       ///< = p

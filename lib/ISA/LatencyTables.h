@@ -1,0 +1,64 @@
+//===- LatencyTables.h - The data behind Timing ---------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef CORAL_LIB_ISA_LATENCYTABLES_H
+#define CORAL_LIB_ISA_LATENCYTABLES_H
+
+#include "coral/ISA/Properties.h"
+
+namespace coral::isa {
+
+using PerPipe = std::array<uint8_t, numPipes>;
+
+/// Cycles from an instruction of one pipe to a later one of each pipe.
+struct LatencyRow {
+  Pipe earlier;
+  PerPipe later;
+};
+
+/// A pair of pipes without a row needs one cycle.
+class LatencyMatrix {
+public:
+  constexpr LatencyMatrix(std::initializer_list<LatencyRow> rows) {
+    for (PerPipe &row : cycles)
+      row.fill(1);
+    for (const LatencyRow &row : rows)
+      cycles[unsigned(row.earlier)] = row.later;
+  }
+
+  unsigned get(Pipe earlier, Pipe later) const {
+    return cycles[unsigned(earlier)][unsigned(later)];
+  }
+
+private:
+  std::array<PerPipe, numPipes> cycles{};
+};
+
+struct LatencyTables {
+  /// Read after write. The writer's pipe tells the vector files from the
+  /// uniform ones.
+  LatencyMatrix value;
+  LatencyMatrix predicate;
+  /// For the writer's pipe: a predicate that is read at issue, as a guard is.
+  PerPipe guard;
+  /// How much sooner IMAD.WIDE's low word is there for the ALU, and how much
+  /// later than its factors it reads its addend.
+  uint8_t wideLowWordGain;
+  uint8_t wideAddendGain;
+  /// CS2R is this much slower than the ALU's other instructions.
+  uint8_t specialMoveLoss;
+
+  LatencyMatrix writeAfterWrite;
+  LatencyMatrix writeAfterRead;
+
+  PerPipe isVariable;
+  PerPipe issueInterval;
+  PerPipe typicalLatency;
+  uint8_t branchStall;
+  uint8_t fenceStall;
+  uint8_t scoreboardWaitStall;
+};
+
+} // namespace coral::isa
+
+#endif // CORAL_LIB_ISA_LATENCYTABLES_H
