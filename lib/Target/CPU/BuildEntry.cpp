@@ -12,21 +12,24 @@ namespace {
 
 using Arguments = std::array<Value *, Invocation::ArgCount>;
 
-/// Leaves `builder` inside a loop from 0 to `count`, and gives the counter.
-Value *enterLoop(IRBuilderBase &builder, Value *count) {
+/// Leaves `builder` inside a loop over the numbers below `count`, and gives the
+/// number.
+Value *enterLoop(IRBuilderBase &builder, Value *count, Order order) {
   auto [body, counter] =
       SplitBlockAndInsertSimpleForLoop(count, builder.GetInsertPoint());
   builder.SetInsertPoint(body);
-  return counter;
+  if (order == Order::Ascending)
+    return counter;
+  return builder.CreateAdd(count, builder.CreateNot(counter));
 }
 
 void loopOverWorkgroup(IRBuilderBase &builder, ArrayRef<Value *> size,
-                       Arguments &arguments) {
+                       Order order, Arguments &arguments) {
   Value *index = builder.getInt32(0);
   for (unsigned axis : {2, 1, 0}) {
     Value *id = match(size[axis], PatternMatch::m_One())
                     ? builder.getInt32(0)
-                    : enterLoop(builder, size[axis]);
+                    : enterLoop(builder, size[axis], order);
     arguments[Invocation::LocalX + axis] = id;
     index = builder.CreateNUWAdd(builder.CreateNUWMul(index, size[axis]), id);
   }
@@ -36,7 +39,9 @@ void loopOverWorkgroup(IRBuilderBase &builder, ArrayRef<Value *> size,
 }
 
 /// Leaves `builder` inside a loop over the bits of `lanes`, and gives the lane.
-Value *enterLaneLoop(IRBuilderBase &builder, Value *lanes) {
+Value *enterLaneLoop(IRBuilderBase &builder, Value *lanes, Order order) {
+  if (order == Order::Descending)
+    lanes = builder.CreateUnaryIntrinsic(Intrinsic::bitreverse, lanes);
   BasicBlock *before = builder.GetInsertBlock();
   BasicBlock *loop = before->splitBasicBlock(builder.GetInsertPoint(), "lanes");
   BasicBlock *after = loop->splitBasicBlock(loop->begin(), "done");
@@ -46,6 +51,8 @@ Value *enterLaneLoop(IRBuilderBase &builder, Value *lanes) {
   PHINode *pending = builder.CreatePHI(lanes->getType(), 2, "pending");
   Value *lane = builder.CreateBinaryIntrinsic(Intrinsic::cttz, pending,
                                               builder.getTrue());
+  if (order == Order::Descending)
+    lane = builder.CreateXor(lane, host::subgroupSize - 1);
   Value *rest = builder.CreateAnd(
       pending, builder.CreateSub(pending, builder.getInt32(1)));
   pending->addIncoming(lanes, before);
@@ -56,13 +63,13 @@ Value *enterLaneLoop(IRBuilderBase &builder, Value *lanes) {
 }
 
 void loopOverLanes(IRBuilderBase &builder, ArrayRef<Value *> size,
-                   Function &entry, Arguments &arguments) {
+                   Function &entry, Order order, Arguments &arguments) {
   Value *subgroup = arguments[Invocation::Subgroup] = entry.getArg(2);
   arguments[Invocation::Region] = entry.getArg(3);
   Value *first = loadInvariant(builder, builder.getInt32Ty(), subgroup,
                                offsetof(host::Subgroup, firstInvocation));
-  Value *index = arguments[Invocation::Index] =
-      builder.CreateNUWAdd(first, enterLaneLoop(builder, entry.getArg(4)));
+  Value *index = arguments[Invocation::Index] = builder.CreateNUWAdd(
+      first, enterLaneLoop(builder, entry.getArg(4), order));
   Value *row = builder.CreateUDiv(index, size[0]);
   arguments[Invocation::LocalX] = builder.CreateURem(index, size[0]);
   arguments[Invocation::LocalY] = builder.CreateURem(row, size[1]);
@@ -71,7 +78,8 @@ void loopOverLanes(IRBuilderBase &builder, ArrayRef<Value *> size,
 
 } // namespace
 
-Function *buildEntry(const Invocation &invocation, StringRef symbol) {
+Function *buildEntry(const Invocation &invocation, StringRef symbol,
+                     Order order) {
   Function &body = invocation.function();
   IRBuilder<> builder(body.getContext());
   SmallVector<Type *> types(2, builder.getPtrTy());
@@ -92,9 +100,9 @@ Function *buildEntry(const Invocation &invocation, StringRef symbol) {
   for (unsigned axis : {0, 1, 2})
     size.push_back(invocation.workgroupSize(builder, entry->getArg(0), axis));
   if (invocation.suspends)
-    loopOverLanes(builder, size, *entry, arguments);
+    loopOverLanes(builder, size, *entry, order, arguments);
   else
-    loopOverWorkgroup(builder, size, arguments);
+    loopOverWorkgroup(builder, size, order, arguments);
 
   InlineFunctionInfo info;
   InlineFunction(*builder.CreateCall(&body, arguments), info);

@@ -33,7 +33,7 @@ Status checkCalls(Function &function) {
 }
 
 /// Replaces a kernel by its entry function, and completes its description.
-Status lowerKernel(Function &kernel, binary::KernelInfo &info) {
+Status lowerKernel(Function &kernel, binary::KernelInfo &info, Order order) {
   Result<Invocation> invocation = Invocation::create(kernel, info);
   CORAL_TRY(invocation);
   lowerIds(*invocation);
@@ -51,7 +51,7 @@ Status lowerKernel(Function &kernel, binary::KernelInfo &info) {
     return inputFailure("the variables of kernel '" + info.name +
                         "' take 4 GiB or more; use a storage buffer");
 
-  info.symbol = buildEntry(*invocation, info.symbol)->getName();
+  info.symbol = buildEntry(*invocation, info.symbol, order)->getName();
   info.sharedBytes = workgroupBytes;
   info.stackBytes = frame.bytes();
   return {};
@@ -98,7 +98,7 @@ Status hideSourceSymbols(Module &module) {
 }
 
 Status retarget(Module &module, MutableArrayRef<binary::KernelInfo> kernels,
-                const Processor &processor) {
+                const Processor &processor, Order order) {
   for (Function &function : module)
     lowerArithmetic(function);
   CORAL_TRY(inlineHelpers(module));
@@ -114,7 +114,7 @@ Status retarget(Module &module, MutableArrayRef<binary::KernelInfo> kernels,
     Function *kernel = module.getFunction(info.symbol);
     if (!kernel || kernel->isDeclaration())
       return inputFailure("kernel '" + info.name + "' is not defined");
-    CORAL_TRY(lowerKernel(*kernel, info));
+    CORAL_TRY(lowerKernel(*kernel, info, order));
   }
   for (Function &function : make_early_inc_range(module)) {
     // A kernel that was not asked for.
@@ -171,7 +171,10 @@ coral::compileToCPU(Module &module, std::vector<binary::KernelInfo> kernels,
   // The two layouts agree on the size and alignment of every type.
   module.setTargetTriple((*machine)->getTargetTriple());
   module.setDataLayout((*machine)->createDataLayout());
-  CORAL_TRY(cpu::retarget(module, kernels, *processor));
+  cpu::Order order = is_contained(options.switches, "reverse-invocations")
+                         ? cpu::Order::Descending
+                         : cpu::Order::Ascending;
+  CORAL_TRY(cpu::retarget(module, kernels, *processor, order));
   cpu::describe(module, kernels, *processor);
 
   auto code = codegen::emitCode(module, **machine,

@@ -51,10 +51,13 @@ void lowerAtomics(llvm::Function &function);
 void splitRegions(const Invocation &invocation,
                   llvm::ArrayRef<Suspension> suspensions, FrameLayout &frame);
 
+/// In which order the invocations of one call run.
+enum class Order : uint8_t { Ascending, Descending };
+
 /// Wraps the invocation in the loop that is its host::RunFunction or
 /// host::ResumeFunction, and erases it.
-llvm::Function *buildEntry(const Invocation &invocation,
-                           llvm::StringRef symbol);
+llvm::Function *buildEntry(const Invocation &invocation, llvm::StringRef symbol,
+                           Order order);
 
 } // namespace coral::cpu
 

@@ -4,9 +4,8 @@
 #include "coral/Target/CodeGen/CodeGen.h"
 
 #include "lld/Common/Driver.h"
-
-#include <sys/mman.h>
-#include <unistd.h>
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/FileSystem.h"
 
 LLD_HAS_DRIVER(elf)
 
@@ -14,32 +13,45 @@ using namespace llvm;
 
 namespace coral::codegen {
 
-Result<std::vector<uint8_t>> linkSharedObject(ArrayRef<uint8_t> object) {
-  // lld reads only files, but this one need not touch a disk.
-  int descriptor = memfd_create("coral-object", MFD_CLOEXEC);
-  if (descriptor < 0)
-    return inputFailure("cannot create the linker's input: " +
-                        errnoAsErrorCode().message());
-  raw_fd_ostream input(descriptor, /*shouldClose=*/true, /*unbuffered=*/true);
-  input << toStringRef(object);
-  if (std::error_code error = input.error()) {
-    input.clear_error();
-    return inputFailure("cannot write the linker's input: " + error.message());
-  }
+static Failure linkFailure(const Twine &reason) {
+  return inputFailure("linking failed: " + reason.str());
+}
 
-  std::string path = "/proc/self/fd/" + std::to_string(descriptor);
-  std::string output, errors;
-  raw_string_ostream outputStream(output), errorStream(errors);
+static Status runLinker(const std::string &input, const std::string &output) {
+  std::string messages;
+  raw_string_ostream stream(messages);
   // lld keeps its state in globals.
   static std::mutex oneAtATime;
   std::lock_guard lock(oneAtATime);
   lld::Result result =
       lld::lldMain({"ld.lld", "-shared", "-Bsymbolic", "--threads=1",
-                    path.c_str(), "-o", "-"},
-                   outputStream, errorStream, {{lld::Gnu, &lld::elf::link}});
+                    input.c_str(), "-o", output.c_str()},
+                   stream, stream, {{lld::Gnu, &lld::elf::link}});
   if (result.retCode != 0)
-    return inputFailure("linking failed: " + StringRef(errors).rtrim().str());
-  return std::vector<uint8_t>(output.begin(), output.end());
+    return linkFailure(StringRef(messages).rtrim());
+  return {};
+}
+
+Result<std::vector<uint8_t>> linkSharedObject(ArrayRef<uint8_t> object) {
+  // lld writes its output by renaming, so it needs a real folder.
+  SmallString<64> folder;
+  if (std::error_code error = sys::fs::createUniqueDirectory("coral", folder))
+    return linkFailure("cannot create a temporary folder (" + error.message() +
+                       "); set TMPDIR to a writable one");
+  scope_exit cleanUp([&] { (void)sys::fs::remove_directories(folder); });
+  std::string input = (folder + "/kernels.o").str();
+  std::string output = (folder + "/kernels.so").str();
+
+  if (Error error = writeToOutput(input, [&](raw_ostream &stream) {
+        stream << toStringRef(object);
+        return Error::success();
+      }))
+    return linkFailure(toString(std::move(error)));
+  CORAL_TRY(runLinker(input, output));
+  auto linked = MemoryBuffer::getFile(output);
+  if (!linked)
+    return linkFailure(linked.getError().message());
+  return arrayRefFromStringRef((*linked)->getBuffer()).vec();
 }
 
 } // namespace coral::codegen

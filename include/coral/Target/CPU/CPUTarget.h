@@ -9,7 +9,7 @@
 namespace coral {
 
 /// Compiles to an x86-64 shared object for the `cpu` device; see docs/cpu.md.
-/// The switch `processor=NAME` builds for that processor, not for this one.
+/// It takes the switches `processor=NAME` and `reverse-invocations`.
 Result<TargetOutput> compileToCPU(llvm::Module &module,
                                   std::vector<binary::KernelInfo> kernels,
                                   const TargetOptions &options);
