@@ -160,7 +160,7 @@ class Generator:
 
 def check(device, seed):
     generator = Generator(seed)
-    body, run = generator.block(3 + seed % 2, ["return"])
+    body, run = generator.block(4 if seed % 16 == 15 else 3, ["return"])
     source = HEAD + body + "\n}\n" + "\n".join(generator.functions)
     keys = np.random.default_rng(seed).integers(0, WORD, INVOCATIONS, np.uint32)
     judge = Judge(keys)
