@@ -23,7 +23,11 @@ public:
     for (PerPipe &row : cycles)
       row.fill(1);
     for (const LatencyRow &row : rows)
-      cycles[unsigned(row.earlier)] = row.later;
+      set(row);
+  }
+
+  constexpr void set(const LatencyRow &row) {
+    cycles[unsigned(row.earlier)] = row.later;
   }
 
   unsigned get(Pipe earlier, Pipe later) const {
@@ -38,23 +42,28 @@ struct LatencyTables {
   /// Read after write. The writer's pipe tells the vector files from the
   /// uniform ones.
   LatencyMatrix value;
+  PerPipe valueFromCS2R;
+  PerPipe valueFromVote;
   LatencyMatrix predicate;
   /// For the writer's pipe: a predicate that is read at issue, as a guard is.
   PerPipe guard;
-  /// How much sooner IMAD.WIDE's low word is there for the ALU, and how much
-  /// later than its factors it reads its addend.
-  uint8_t wideLowWordGain;
-  uint8_t wideAddendGain;
-  /// CS2R is this much slower than the ALU's other instructions.
-  uint8_t specialMoveLoss;
+  uint8_t predicateFromR2P;
+  /// IMAD.WIDE handles its low words this much earlier than its high words.
+  uint8_t wideHalfGain;
 
   LatencyMatrix writeAfterWrite;
   LatencyMatrix writeAfterRead;
+  /// Between two writes of a predicate, or a read and a write by VOTEU.
+  uint8_t predicateOverwrite;
 
   PerPipe isVariable;
   PerPipe issueInterval;
   PerPipe typicalLatency;
+
+  // The least stalls of BRA, of the rest of the branch pipe, of barriers and
+  // fences, and of DEPBAR.
   uint8_t branchStall;
+  uint8_t otherControlStall;
   uint8_t fenceStall;
   uint8_t scoreboardWaitStall;
 };

@@ -71,6 +71,8 @@ Style getStyle(const OperandSpec &spec, Modifiers modifiers) {
   using enum Mod;
   if (spec.style == Style::ByFunction)
     return modifiers.hasAny({RCP64H, RSQ64H}) ? Style::F64 : Style::F32;
+  if (spec.style == Style::Signed && modifiers.has(SrcU32))
+    return Style::Unsigned;
   if (spec.style != Style::BySourceType)
     return spec.style;
   if (modifiers.has(SrcF16))

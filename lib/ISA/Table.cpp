@@ -95,12 +95,14 @@ void addAdditions(Builder &table) {
   TWIN(ULEA_X, 0x91);
   lea(ROW(LEA_HI, ALU, 0x11))
       .suffixes({high})
-      .sources({la, lb, regC, shift})
+      .sources({la, lb, c, shift})
+      .without({RegConst, RegUReg})
       .fixed(falseP);
   TWIN(ULEA_HI, 0x91);
   lea(ROW(LEA_HI_X, ALU, 0x11))
       .suffixes({high, extended()})
-      .sources({xa, xb, regC, shift, p});
+      .sources({xa, xb, c, shift, p})
+      .without({RegConst, RegUReg});
   TWIN(ULEA_HI_X, 0x91);
   lea(ROW(LEA_HI_SX32, ALU, 0x11))
       .suffixes({high, sx32})
@@ -858,6 +860,11 @@ void addControl(Builder &table) {
   ROW(WARPSYNC_COLLECTIVE, Branch, 0x348)
       .suffixes({text("COLLECTIVE", bitsAt(86))})
       .sources({when, lateA, target})
+      .is(convergent);
+  ROW(WARPSYNC_COLLECTIVE, Branch, 0x948)
+      .suffixes({text("COLLECTIVE", bitsAt(86)), required(ALL)})
+      .sources({when, Spec(OperandKind::Reg, 0, 0, Place::Absent).optional(),
+                target})
       .is(convergent);
   ROW(ENDCOLLECTIVE, Branch, 0x91b).sources({when}).is(convergent);
 

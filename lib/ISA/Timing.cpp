@@ -4,6 +4,8 @@
 #include "LatencyTables.h"
 #include "coral/ISA/Chip.h"
 
+#include <algorithm>
+
 namespace coral::isa {
 
 static Pipe getPipe(Opcode opcode) { return getProperties(opcode).pipe; }
@@ -12,14 +14,50 @@ static bool isPredicate(OperandKind kind) {
   return kind == OperandKind::Pred || kind == OperandKind::UPred;
 }
 
-/// Whether a predicate is needed as early as a guard is.
-static bool isReadAtIssue(Access read) {
-  return read.operand == Access::guard || read.opcode == Opcode::VOTE ||
-         read.opcode == Opcode::P2R || read.opcode == Opcode::R2P;
+/// The pipe whose column holds when an instruction needs its sources.
+static Pipe getReaderPipe(Opcode opcode) {
+  if (opcode == Opcode::MATCH_ANY || opcode == Opcode::MATCH_ALL)
+    return Pipe::Slow;
+  return opcode == Opcode::ULDC ? Pipe::Constant : getPipe(opcode);
 }
 
 static bool isWideMultiply(Opcode opcode) {
   return opcode == Opcode::IMAD_WIDE || opcode == Opcode::IMAD_WIDE_X;
+}
+
+static unsigned getPredicateLatency(const LatencyTables &tables, Access write,
+                                    Access read) {
+  Pipe from = getPipe(write.opcode);
+  if (read.operand == Access::guard || read.opcode == Opcode::VOTE)
+    return tables.guard[unsigned(from)];
+  unsigned cycles = tables.predicate.get(from, getPipe(read.opcode));
+  if (write.opcode == Opcode::R2P)
+    return std::max<unsigned>(cycles, tables.predicateFromR2P);
+  return cycles;
+}
+
+static unsigned getValueLatency(const LatencyTables &tables, Access write,
+                                Access read) {
+  Pipe from = getPipe(write.opcode), to = getReaderPipe(read.opcode);
+  if (write.opcode == Opcode::CS2R)
+    return tables.valueFromCS2R[unsigned(to)];
+  if (write.opcode == Opcode::VOTE)
+    return tables.valueFromVote[unsigned(to)];
+  // HFMA2.MMA shares the f64 pipe, but not the bypass from f64 results.
+  if (read.opcode == Opcode::HFMA2_MMA && from == Pipe::F64 &&
+      write.opcode != Opcode::HFMA2_MMA)
+    to = Pipe::F16;
+
+  constexpr unsigned addend = 4;
+  bool isAddend = to == Pipe::Wide && read.operand == addend &&
+                  read.kind == OperandKind::Reg;
+  bool isEarlyResult =
+      isWideMultiply(write.opcode) && write.part == 0 && to == Pipe::ALU;
+  bool isLateSource =
+      isAddend &&
+      (from == Pipe::Wide || (read.part == 1 && isWideMultiply(read.opcode)));
+  return tables.value.get(from, to) -
+         (isEarlyResult || isLateSource ? tables.wideHalfGain : 0);
 }
 
 bool Timing::hasVariableLatency(Opcode opcode) const {
@@ -27,48 +65,42 @@ bool Timing::hasVariableLatency(Opcode opcode) const {
 }
 
 unsigned Timing::readAfterWrite(Access write, Access read) const {
-  constexpr unsigned addendOperand = 4;
-  Pipe from = getPipe(write.opcode), to = getPipe(read.opcode);
-  if (isPredicate(write.kind))
-    return isReadAtIssue(read) ? tables->guard[unsigned(from)]
-                               : tables->predicate.get(from, to);
-
-  unsigned cycles = tables->value.get(from, to);
-  if (isWideMultiply(write.opcode) && write.part == 0 && to == Pipe::ALU)
-    cycles -= tables->wideLowWordGain;
-  if (from == Pipe::Wide && to == Pipe::Wide && read.operand == addendOperand)
-    cycles -= tables->wideAddendGain;
-  if (write.opcode == Opcode::CS2R)
-    cycles += tables->specialMoveLoss;
-  return cycles;
+  return isPredicate(write.kind) ? getPredicateLatency(*tables, write, read)
+                                 : getValueLatency(*tables, write, read);
 }
 
 unsigned Timing::writeAfterWrite(Access first, Access second) const {
+  if (first.kind == OperandKind::Pred)
+    return tables->predicateOverwrite;
   return tables->writeAfterWrite.get(getPipe(first.opcode),
                                      getPipe(second.opcode));
 }
 
 unsigned Timing::writeAfterRead(Access read, Access write) const {
   if (isPredicate(read.kind))
-    return write.opcode == Opcode::VOTEU ? 2 : 1;
+    return write.opcode == Opcode::VOTEU ? tables->predicateOverwrite : 1;
   return tables->writeAfterRead.get(getPipe(read.opcode),
                                     getPipe(write.opcode));
 }
 
 unsigned Timing::leastStall(Opcode opcode) const {
   switch (opcode) {
+  case Opcode::BRA:
+  case Opcode::BRA_DIV:
+  case Opcode::BRA_CONV:
+  case Opcode::BRA_U:
+    return tables->branchStall;
   case Opcode::BAR:
   case Opcode::BAR_RED:
   case Opcode::MEMBAR:
+  case Opcode::CGAERRBAR:
     return tables->fenceStall;
   case Opcode::DEPBAR:
     return tables->scoreboardWaitStall;
-  case Opcode::BSYNC:
-  case Opcode::WARPSYNC:
-  case Opcode::WARPSYNC_ALL:
-    return tables->branchStall;
+  case Opcode::BSSY:
+    return 1;
   default:
-    return getProperties(opcode).isBranch ? tables->branchStall : 1;
+    return getPipe(opcode) == Pipe::Branch ? tables->otherControlStall : 1;
   }
 }
 
