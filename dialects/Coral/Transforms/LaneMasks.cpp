@@ -17,6 +17,9 @@
 #include "coral/Dialect/Builders.h"
 #include "coral/Dialect/Transforms.h"
 
+#include "mlir/IR/RegionGraphTraits.h"
+#include "llvm/ADT/PostOrderIterator.h"
+
 using namespace mlir;
 
 namespace coral::ir {
@@ -43,6 +46,7 @@ public:
 
 private:
   void planConstructs();
+  DenseSet<Block *> findWholeBlocks();
   void findEarlyExits();
   void noteExit(BlockOperand &edge, Construct *from);
   void rejoin(Construct &construct);
@@ -118,6 +122,23 @@ void MaskBuilder::planConstructs() {
     outer.maySplit |= plan.maySplit;
     outer.hasDivergentBarrier |= plan.hasDivergentBarrier;
   }
+}
+
+/// The blocks that all lanes run together. Being uniform is not enough: every
+/// lane runs the block before a loop's only `break`, but each in its own time.
+DenseSet<Block *> MaskBuilder::findWholeBlocks() {
+  DenseSet<Block *> whole, split;
+  for (Block *block :
+       llvm::ReversePostOrderTraversal<Block *>(&flat.function.front())) {
+    auto end = dyn_cast<ReconvergeOp>(block->front());
+    if (uniformity.isUniform(block) &&
+        (end ? whole.contains(end.getToken().getParentBlock())
+             : !split.contains(block)))
+      whole.insert(block);
+    if (!whole.contains(block) || !uniformity.leavesTogether(block))
+      split.insert_range(block->getSuccessors());
+  }
+  return whole;
 }
 
 /// Files an edge under the first rejoining construct that it leaves, if any.
@@ -284,6 +305,7 @@ Value MaskBuilder::createFirstMask(Location loc) {
 
 void MaskBuilder::run() {
   planConstructs();
+  DenseSet<Block *> whole = findWholeBlocks();
   findEarlyExits();
 
   Location loc = flat.function.getLoc();
@@ -296,9 +318,8 @@ void MaskBuilder::run() {
   for (auto op : flat.function.getOps<SubgroupOpInterface>()) {
     b.setInsertionPoint(op);
     if (!op.getMask())
-      op.getMaskMutable().assign(uniformity.isUniform(op->getBlock())
-                                     ? firstMask
-                                     : loadMask(op.getLoc()));
+      op.getMaskMutable().assign(
+          whole.contains(op->getBlock()) ? firstMask : loadMask(op.getLoc()));
   }
 
   for (Construct &construct : llvm::reverse(tree.getNested()))

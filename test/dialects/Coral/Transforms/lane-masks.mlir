@@ -44,6 +44,30 @@ func.func @uniform_branch() {
 
 // -----
 
+// Every lane comes to the break, but not in the same iteration.
+// CHECK-LABEL: func.func @only_break
+// CHECK: %[[MASK:.*]] = arith.select
+// CHECK: coral.subgroup_barrier mask %[[MASK]]
+coral.kernel "main" = @only_break workgroup_size [32, 1, 1]
+func.func @only_break() {
+  %lane = coral.builtin lane_id
+  %one = arith.constant 1 : i32
+  %loop = coral.diverge
+  cf.br ^header(%lane : i32)
+^header(%left: i32):
+  %done = arith.cmpi ult, %left, %one : i32
+  %next = arith.subi %left, %one : i32
+  cf.cond_br %done, ^break, ^header(%next : i32)
+^break:
+  coral.subgroup_barrier
+  cf.br ^merge
+^merge:
+  coral.reconverge %loop
+  return
+}
+
+// -----
+
 // The other lanes wait after the construct, so a split subgroup must not wait in it.
 // CHECK-LABEL: func.func @divergent_barrier
 // CHECK: cf.cond_br
