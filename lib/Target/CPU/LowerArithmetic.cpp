@@ -24,6 +24,22 @@ Value *reciprocal(IRBuilderBase &builder, Value *x) {
   return builder.CreateFDiv(ConstantFP::get(x->getType(), 1), x);
 }
 
+/// The argument that `wins`, where any NaN loses and `mergeSigns` decides
+/// between zeros. LLVM 22's own AVX-512 sequence lets a signalling NaN through.
+Value *extremum(IRBuilderBase &builder, IntrinsicInst &call,
+                CmpInst::Predicate wins, Instruction::BinaryOps mergeSigns) {
+  Value *a = call.getArgOperand(0), *b = call.getArgOperand(1);
+  Type *type = call.getType();
+  Type *bits =
+      type->getWithNewType(builder.getIntNTy(type->getScalarSizeInBits()));
+  Value *tie = builder.CreateBinOp(mergeSigns, builder.CreateBitCast(a, bits),
+                                   builder.CreateBitCast(b, bits));
+  Value *winner = builder.CreateSelect(builder.CreateFCmp(wins, a, b), a, b);
+  winner = builder.CreateSelect(builder.CreateFCmpUNO(b, b), a, winner);
+  return builder.CreateSelect(builder.CreateFCmpOEQ(a, b),
+                              builder.CreateBitCast(tie, type), winner);
+}
+
 /// Computes `operation` on the arguments of `call` in f64, and rounds.
 Value *inDouble(IRBuilderBase &builder, IntrinsicInst &call,
                 Subnormals subnormals,
@@ -50,10 +66,6 @@ Value *lower(IRBuilderBase &builder, IntrinsicInst &call) {
       return builder.CreateIntrinsic(x[0]->getType(), id, x);
     });
   };
-  auto rename = [&](Intrinsic::ID id) {
-    return builder.CreateBinaryIntrinsic(id, call.getArgOperand(0),
-                                         call.getArgOperand(1));
-  };
 
   switch (call.getIntrinsicID()) {
   case Intrinsic::fma:
@@ -61,11 +73,12 @@ Value *lower(IRBuilderBase &builder, IntrinsicInst &call) {
     return call.getType()->getScalarType()->isHalfTy()
                ? computeAs(Intrinsic::fma)
                : nullptr;
-  // The GPU orders -0 below +0, and x86 does not.
   case Intrinsic::minnum:
-    return rename(Intrinsic::minimumnum);
+  case Intrinsic::minimumnum:
+    return extremum(builder, call, CmpInst::FCMP_OLT, Instruction::Or);
   case Intrinsic::maxnum:
-    return rename(Intrinsic::maximumnum);
+  case Intrinsic::maximumnum:
+    return extremum(builder, call, CmpInst::FCMP_OGT, Instruction::And);
   case Intrinsic::nvvm_ex2_approx:
   case Intrinsic::nvvm_ex2_approx_ftz:
     return computeAs(Intrinsic::exp2);

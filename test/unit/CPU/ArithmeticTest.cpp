@@ -83,6 +83,17 @@ TEST_P(Arithmetic, MinAndMaxOrderZerosAndSkipNaN) {
   }
 }
 
+TEST_P(Arithmetic, MaxSkipsASignallingNaNBesideACertainNumber) {
+  TestKernel kernel{R"(
+    %nan = load float, ptr addrspace(1) %mine
+    %number = uitofp i32 %tid to float
+    %max = call float @llvm.maximumnum(float %nan, float %number)
+    store float %max, ptr addrspace(1) %mine
+    ret void)"};
+  kernel.block = {2, 1, 1};
+  EXPECT_EQ(kernel.run({0x7f800001, 0xff800001}), (Words{0, one}));
+}
+
 TEST_P(Arithmetic, ConversionsSaturate) {
   auto convert = [](uint32_t bits) {
     return evaluate("float", "i32", "call i32 @llvm.fptosi.sat(float %a)",
