@@ -1,0 +1,1 @@
+"""Differential testing: run one shader in two ways and compare the bits."""
