@@ -1,5 +1,7 @@
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
+add_subdirectory(Fakes)
+
 # Each folder under unit/ is one GoogleTest program.
 file(GLOB suites CONFIGURE_DEPENDS unit/*/CMakeLists.txt)
 foreach(suite ${suites})

@@ -27,3 +27,9 @@ config.available_features.update(t for t in ("nvcc", "nvdisasm") if shutil.which
 # Debian's interpreter is the one that sees Debian's NumPy.
 config.substitutions.append(("%python", "/usr/bin/python3"))
 config.substitutions.append(("%root", config.coral_source))
+
+# `%exits N COMMAND` demands that exit status, and joins standard error to standard output.
+exits = os.path.join(config.test_source_root, "Inputs", "exits.sh")
+config.substitutions.append(("%exits", f"sh {exits}"))
+fakes = os.path.join(config.test_exec_root, "Fakes")
+config.substitutions.append(("%with-fake-libcuda", f"env LD_LIBRARY_PATH={fakes}"))

@@ -3,6 +3,8 @@
 
 #include "Execution.h"
 
+#include "coral/Runtime/System.h"
+
 namespace coral::tools {
 
 using namespace runtime;
@@ -61,12 +63,13 @@ Result<std::vector<double>> Execution::benchmark(unsigned count) {
     return gpu->time(launch, count);
 
   // An idle card takes about a second of load to reach its working clock.
-  using namespace std::chrono;
-  auto end = steady_clock::now() + 1s;
-  for (unsigned batch = 1; steady_clock::now() < end;) {
-    auto start = steady_clock::now();
+  using namespace std::chrono_literals;
+  System &system = System::host();
+  System::Duration end = system.now() + 1s;
+  for (unsigned batch = 1; system.now() < end;) {
+    System::Duration start = system.now();
     CORAL_TRY(gpu->time(launch, batch));
-    if (steady_clock::now() - start < 20ms)
+    if (system.now() - start < 20ms)
       batch *= 2;
   }
   // The first launch finds the queue empty, and would count the host's delay.

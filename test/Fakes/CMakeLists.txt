@@ -1,0 +1,14 @@
+# Stand-ins for NVIDIA's kernel driver and for libcuda. Both run kernels in the
+# emulator, so they prove protocol and error handling, never hardware.
+coral_add_library(CoralFakeKernel LAYER Std SOURCES FakeChannel.cpp FakeKernel.cpp FakeUVM.cpp
+  LINK CoralEmulator CoralSupport)
+target_include_directories(CoralFakeKernel PUBLIC .)
+
+coral_add_program(coral-run-on-fake LAYER Std
+  SOURCES FakeHost.cpp ${PROJECT_SOURCE_DIR}/tools/coral-run/coral-run.cpp
+  LINK CoralCommands CoralFakeKernel)
+
+add_library(CoralFakeCUDA MODULE FakeCUDA.cpp)
+target_link_libraries(CoralFakeCUDA PRIVATE CoralEmulator)
+set_target_properties(CoralFakeCUDA PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
