@@ -18,11 +18,12 @@ constexpr uint64_t putOffset = userdOffset + 0x8c;
 
 constexpr uint64_t userModeBytes = 0x10000, doorbellOffset = 0x90;
 
-/// The first semaphore holds the last finished serial. The others hold a value
-/// and a timestamp.
-constexpr uint64_t fenceOffset = 0, semaphoreBytes = 16;
+/// The first semaphore holds the last finished serial, and nobody reads the
+/// second. The others hold a value and a timestamp.
+constexpr uint64_t semaphoreBytes = 16;
+constexpr uint64_t fenceOffset = 0, barrierOffset = semaphoreBytes;
 constexpr uint64_t stampOffset(uint64_t index) {
-  return (1 + index) * semaphoreBytes;
+  return (2 + index) * semaphoreBytes;
 }
 
 Status Channel::allocateMemory(AddressSpace &space) {
@@ -129,7 +130,9 @@ Status Channel::waitForSemaphore(uint64_t offset, uint64_t value,
     return *loss;
   const volatile Notification &error = notifier.at<Notification>(0);
   auto hasDied = [&] { return error.status != 0 && error.xid != 0; };
-  std::chrono::milliseconds limit = steps * timeout;
+  // Capped so that it cannot overflow as nanoseconds.
+  auto limit = std::min<std::chrono::milliseconds>(steps * timeout,
+                                                   std::chrono::years(1));
   bool ended = system.waitUntil(limit, [&] {
     return semaphores.at<uint64_t>(offset) >= value || hasDied();
   });
@@ -151,6 +154,10 @@ Status Channel::submitAndWait(Commands commands, size_t steps) {
   Result<Serial> serial = submit(std::move(commands));
   CORAL_TRY(serial);
   return wait(*serial, steps);
+}
+
+void Channel::addBarrier(Commands &commands) const {
+  commands.signal(semaphores.address + barrierOffset, 0);
 }
 
 Result<std::vector<double>> Channel::time(uint64_t descriptor, unsigned count) {

@@ -27,6 +27,9 @@ public:
   Status wait(Serial serial, size_t steps = 1);
   Status submitAndWait(Commands commands, size_t steps = 1);
 
+  /// Makes the commands that follow wait for those before.
+  void addBarrier(Commands &commands) const;
+
   /// Launches a descriptor `count` times, each after the last has drained, and
   /// gives the milliseconds between the GPU's timestamps around each.
   Result<std::vector<double>> time(uint64_t descriptor, unsigned count);

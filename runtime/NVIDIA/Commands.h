@@ -7,6 +7,7 @@
 #ifndef CORAL_RUNTIME_NVIDIA_COMMANDS_H
 #define CORAL_RUNTIME_NVIDIA_COMMANDS_H
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -48,12 +49,18 @@ public:
     send(Compute, DescriptorAction, {prefetchAndSchedule});
   }
 
-  void copy(uint64_t to, uint64_t from, uint32_t bytes) {
+  void copy(uint64_t to, uint64_t from, uint64_t bytes) {
     constexpr uint32_t notPipelined = 2, flush = 1 << 2, linearSource = 1 << 7,
                        linearTarget = 1 << 8;
-    send(Copy, CopyAddresses, {high(from), low(from), high(to), low(to)});
-    send(Copy, CopyLength, {bytes});
-    send(Copy, CopyStart, {notPipelined | flush | linearSource | linearTarget});
+    constexpr uint64_t longest = 1 << 30;
+    for (; bytes > 0; to += longest, from += longest) {
+      uint64_t length = std::min(bytes, longest);
+      send(Copy, CopyAddresses, {high(from), low(from), high(to), low(to)});
+      send(Copy, CopyLength, {low(length)});
+      send(Copy, CopyStart,
+           {notPipelined | flush | linearSource | linearTarget});
+      bytes -= length;
+    }
   }
 
   /// Waits for all earlier work, then writes `value` to `address`, and if

@@ -153,6 +153,10 @@ uint64_t descriptorBytes(const isa::Chip &chip, const Launch &launch) {
   return bankOffset + bankBytes(chip, launch);
 }
 
+uint64_t paramsOffset(const isa::Chip &chip) {
+  return bankOffset + chip.constants.params;
+}
+
 /// The code of the smallest configuration that holds `bytes`.
 static uint32_t sharedConfigFor(uint64_t bytes) {
   const uint32_t *kib =

@@ -44,6 +44,9 @@ Status checkResources(const isa::Chip &chip, const Launch &launch);
 /// A multiple of descriptorAlignment.
 uint64_t descriptorBytes(const isa::Chip &chip, const Launch &launch);
 
+/// Where the kernel's parameters lie in a descriptor.
+uint64_t paramsOffset(const isa::Chip &chip);
+
 struct Placement {
   /// Where the descriptor will be.
   uint64_t address = 0;

@@ -4,6 +4,7 @@
 #include "NVIDIA/NVIDIADevice.h"
 
 #include "Core/DeviceIndex.h"
+#include "NVIDIA/ChainedBatch.h"
 #include "NVIDIA/LaunchDescriptor.h"
 #include "NVIDIA/Staging.h"
 #include "coral/Runtime/Binaries.h"
@@ -125,6 +126,7 @@ public:
   }
 
 private:
+  Result<std::unique_ptr<Batch>> makeBatch(std::vector<Step> steps) override;
   Result<Memory> allocateFor(std::string_view what, uint64_t bytes,
                              Place place);
   Status provideLocalMemory(uint32_t stackBytes);
@@ -242,6 +244,19 @@ Status NVIDIADevice::run(std::span<const Launch> launches) {
     launches = launches.subspan(count);
   }
   return {};
+}
+
+Result<std::unique_ptr<Batch>>
+NVIDIADevice::makeBatch(std::vector<Step> steps) {
+  for (const Step &step : steps)
+    if (const Launch *launch = std::get_if<Launch>(&step))
+      CORAL_TRY(checkResources(chip, *launch));
+  Result<Memory> memory =
+      allocateFor("a batch", ChainedBatch::descriptorMemoryBytes(chip, steps),
+                  Place::VideoMapped);
+  CORAL_TRY(memory);
+  return std::make_unique<ChainedBatch>(std::move(steps), chip, *gpu.channel,
+                                        std::move(*memory), localBytes);
 }
 
 /// The chip of a card whose classes and launch descriptor this driver has.

@@ -118,6 +118,7 @@ void FakeChannel::releaseSemaphore(const World &world) {
 }
 
 void FakeChannel::copy(const World &world) {
+  require(!launchInFlight, "a copy waits for the launch before it");
   uint32_t bytes = state(copier, 0x418);
   require(state(copier, 0x300) == 0x186 && bytes > 0,
           "a copy is linear, flushed and not empty");

@@ -109,6 +109,18 @@ struct Launch {
   uint32_t dynamicSharedBytes = 0;
 };
 
+/// A copy within a device.
+struct Copy {
+  Buffer *to = nullptr;
+  uint64_t toOffset = 0;
+  const Buffer *from = nullptr;
+  uint64_t fromOffset = 0;
+  uint64_t bytes = 0;
+};
+
+using Step = std::variant<Launch, Copy>;
+class Batch;
+
 class Device {
 public:
   Device(const Device &) = delete;
@@ -134,11 +146,17 @@ public:
   virtual Result<std::vector<double>> time(const Launch &launch,
                                            unsigned count);
 
+  /// Checks the steps, and prepares them for many replays.
+  Result<std::unique_ptr<Batch>> record(std::vector<Step> steps);
+
   /// What the device counted during the last run(), by name.
   virtual std::map<std::string, uint64_t> counters() const { return {}; }
 
 protected:
   explicit Device(DeviceInfo info) : description(std::move(info)) {}
+
+  /// The default replays through run(), and copies by way of the host.
+  virtual Result<std::unique_ptr<Batch>> makeBatch(std::vector<Step> steps);
 
 private:
   DeviceInfo description;

@@ -6,6 +6,7 @@
 #include "NVIDIA/NVIDIADevice.h"
 #include "coral/Binary/Assembly.h"
 #include "coral/Runtime/Arguments.h"
+#include "coral/Runtime/Batch.h"
 #include "coral/Support/Text.h"
 
 #include <gtest/gtest.h>
@@ -140,6 +141,38 @@ TEST_F(NVIDIATest, ChainsMoreLaunchesThanItsDescriptorsHold) {
   EXPECT_GT(
       std::ranges::count(kernel.launches, true, &test::SeenLaunch::wasChained),
       2990);
+}
+
+TEST_F(NVIDIATest, ReplaysABatchAsAPlainDeviceDoes) {
+  for (auto &device : std::array{open(), take(openDevice("emu"))}) {
+    auto module = take(device->load(makeCubin()));
+    auto a = take(device->allocate(4)), b = take(device->allocate(8));
+    Launch onA = launchOn(*module, *a), onB = launchOn(*module, *b, 4);
+    Copy toB{b.get(), 4, a.get(), 0, 4};
+    auto batch = take(device->record({onA, onA, toB, onB}));
+    auto replayFromOne = [&] {
+      uint32_t first = 1, second = 0;
+      EXPECT_TRUE(a->write(0, rawBytes(first)) && batch->replay() &&
+                  a->read(0, rawBytes(first)) && b->read(4, rawBytes(second)));
+      return std::pair(first, second);
+    };
+    EXPECT_EQ(replayFromOne(), std::pair(13U, 40U));
+    ASSERT_TRUE(batch->setParams(3, onA.params));
+    EXPECT_EQ(replayFromOne(), std::pair(40U, 13U));
+
+    // More copies than one submission holds.
+    std::vector<Step> steps(5000, toB);
+    steps.emplace_back(onB);
+    batch = take(device->record(steps));
+    EXPECT_EQ(replayFromOne(), std::pair(1U, 4U));
+
+    EXPECT_FAILURE(batch->setParams(0, onA.params), "is not a launch");
+    EXPECT_FAILURE(batch->setParams(5000, {}), "takes 8 bytes of parameters");
+    EXPECT_FAILURE(device->record({Copy{a.get(), 1, b.get(), 0, 4}}),
+                   "does not fit");
+    EXPECT_FAILURE(device->record({Copy{b.get(), 3, b.get(), 0, 4}}),
+                   "overlap");
+  }
 }
 
 TEST_F(NVIDIATest, WrapsItsRingAndPushbuffer) {
