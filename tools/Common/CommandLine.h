@@ -61,6 +61,9 @@ public:
   Status run(Words words,
              const std::function<Status(const std::string &)> &action) const;
 
+  /// Takes one option off the front of `words`.
+  Status parseOption(Words &words) const;
+
 private:
   struct Option {
     /// Empty for a heading.
@@ -71,8 +74,6 @@ private:
     Handler handler;
   };
 
-  /// Takes one option off the front of `words`.
-  Status parseOption(Words &words) const;
   std::string help() const;
   Failure wrongUsage(const std::string &problem) const;
 

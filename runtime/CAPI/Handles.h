@@ -1,0 +1,58 @@
+//===- Handles.h - What the C interface's pointers point to ---------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef CORAL_RUNTIME_CAPI_HANDLES_H
+#define CORAL_RUNTIME_CAPI_HANDLES_H
+
+#include "CAPI/Error.h"
+#include "coral/Runtime/Device.h"
+
+#include <mutex>
+
+namespace coral::runtime {
+
+/// A device that threads take turns at, and that lives while anything made from
+/// it does.
+struct SharedDevice {
+  std::unique_ptr<Device> device;
+  std::mutex turn;
+};
+
+/// Something of a device. Dropping the last copy takes the device's turn.
+template <typename T>
+struct Owned {
+  std::shared_ptr<SharedDevice> owner;
+  std::shared_ptr<T> object;
+
+  /// Calls `make` with the device, in its turn.
+  template <typename Make>
+  static Result<Owned> create(const std::shared_ptr<SharedDevice> &owner,
+                              Make make) {
+    std::lock_guard lock(owner->turn);
+    Result<std::unique_ptr<T>> made = make(*owner->device);
+    CORAL_TRY(made);
+    auto destroy = [owner](T *object) {
+      std::lock_guard lock(owner->turn);
+      delete object;
+    };
+    return Owned{owner, {made->release(), destroy}};
+  }
+
+  /// Calls `action` with the object, in the device's turn.
+  template <typename Action>
+  auto use(Action action) const {
+    std::lock_guard lock(owner->turn);
+    return action(*object);
+  }
+};
+
+} // namespace coral::runtime
+
+struct CoralDevice {
+  std::shared_ptr<coral::runtime::SharedDevice> shared;
+  CoralDeviceInfo info;
+};
+struct CoralBuffer : coral::runtime::Owned<coral::runtime::Buffer> {};
+struct CoralModule : coral::runtime::Owned<coral::runtime::Module> {};
+
+#endif // CORAL_RUNTIME_CAPI_HANDLES_H

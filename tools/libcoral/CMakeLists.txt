@@ -1,0 +1,5 @@
+coral_add_c_library(libcoral coral Compiler.cpp)
+coral_use_layer(libcoral Std)
+get_property(roots GLOBAL PROPERTY CORAL_UPSTREAM_LIBRARIES)
+coral_upstream_archives(archives ${roots})
+target_link_libraries(libcoral PRIVATE CoralCommands CoralCompiler ${archives} z zstd)
