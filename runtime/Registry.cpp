@@ -11,10 +11,7 @@ namespace coral::runtime {
 
 /// Best first.
 static const Driver *const drivers[] = {&nvidiaDriver, &cudaDriver, &cpuDriver,
-#ifdef CORAL_HAS_EMULATOR
-                                        &emuDriver
-#endif
-};
+                                        &emuDriver};
 
 static std::string driverNames() {
   return joinWith(drivers, ", ",

@@ -1,5 +1,3 @@
-foreach(dir Common coral coral-run coral-opt coral-translate)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${dir}/CMakeLists.txt)
-    add_subdirectory(${dir})
-  endif()
+foreach(dir Common coral coral-run coral-opt coral-translate libcoral)
+  add_subdirectory(${dir})
 endforeach()
