@@ -209,6 +209,7 @@ Examples:
     Result<OwnedBytes> file = readWholeFile(path);
     CORAL_TRY(file);
     compileOptions.import.entry = options.entry;
+    compileOptions.import.requireOverrides = true;
     Result<Program> program = loadProgram(path, file->span(), compileOptions);
     CORAL_TRY(program);
     return runProgram("coral", *program, options);

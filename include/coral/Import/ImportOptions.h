@@ -29,6 +29,9 @@ struct ImportOptions {
   /// Preprocessor macros and the folders that `#include` searches.
   std::vector<Definition> defines;
   std::vector<std::string> includeDirs;
+  /// Refuse an override that has no value, instead of warning: the kernel is
+  /// about to run.
+  bool requireOverrides = false;
 };
 
 } // namespace coral

@@ -280,6 +280,20 @@ fn sqrt_df64(x: Df64) -> Df64 {
 fn exp_df64(x: Df64) -> Df64 { return df64_from_f64(exp(df64_to_f64(x))); }
 
 @native_f64
+fn log_df64(x: Df64) -> Df64 { return df64_from_f64(log(df64_to_f64(x))); }
+
+@native_f64
+fn sin_df64(x: Df64) -> Df64 { return df64_from_f64(sin(df64_to_f64(x))); }
+
+@native_f64
+fn cos_df64(x: Df64) -> Df64 { return df64_from_f64(cos(df64_to_f64(x))); }
+
+@native_f64
+fn atan2_df64(y: Df64, x: Df64) -> Df64 {
+    return df64_from_f64(atan2(df64_to_f64(y), df64_to_f64(x)));
+}
+
+@native_f64
 fn tanh_df64(x: Df64) -> Df64 {
     if abs(x.hi) > 20 { return df64_from_f32(sign(x.hi)); }
     return df64_from_f64(tanh(df64_to_f64(x)));

@@ -160,7 +160,7 @@ private:
     case squareMatrix:
       return arg->kind == Type::Matrix && arg->count == arg->element->count;
     case atomicPointer:
-      return pointee && pointee->kind == Type::Atomic && arg->isWritable();
+      return pointee && pointee->kind == Type::Atomic;
     case runtimeArrayPointer:
       return pointee && pointee->kind == Type::Array && pointee->count == 0;
     case workgroupPointer:

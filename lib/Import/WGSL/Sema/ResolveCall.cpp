@@ -60,6 +60,8 @@ const Type *Resolver::resolveFunctionCall(CallExpr &call,
               "the argument for " + quote(param->name) + " of " +
                   (callee.inPrelude ? "the prelude's " : "") +
                   quote(callee.name));
+    if (param->isWidened)
+      checkWidening(*arg, call.loc);
   }
   call.target = CallExpr::Target::Function;
   calls.push_back(&call);
@@ -89,10 +91,11 @@ const Type *Resolver::resolveBuiltinCall(CallExpr &call, Builtin builtin) {
   checkConstantArguments(call);
   inheritRoundedLiteral(call, call.args);
 
+  bool writes = kind == BuiltinClass::Atomic && builtin != Builtin::AtomicLoad;
+  if (writes && !checkWritable(*call.args[0], call.args[0]->type))
+    return nullptr;
   if (kind == BuiltinClass::Atomic || builtin == Builtin::WorkgroupUniformLoad)
-    accesses.push_back(
-        {call.args[0]->root,
-         kind == BuiltinClass::Atomic && builtin != Builtin::AtomicLoad});
+    accesses.push_back({call.args[0]->root, writes});
   if (builtin == Builtin::WorkgroupUniformLoad &&
       !checkValueSize(signature->result, call.loc))
     return nullptr;

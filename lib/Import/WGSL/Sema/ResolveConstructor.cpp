@@ -98,20 +98,26 @@ const Type *Resolver::resolveConversion(CallExpr &call, const Type *type) {
     call.constant = arg.constant;
     return type;
   }
-  if (type->scalar->kind == Type::F64 && arg.type->scalar->kind == Type::F32 &&
-      arg.roundedLiteral &&
-      roundedLiteralsSeen.insert(arg.roundedLiteral).second)
-    diags
-        .warning(
-            call.loc,
-            "a literal in this value passed through 'f32' and has lost digits")
-        .note(arg.roundedLiteral->begin(),
-              "it is rounded to 'f32' here; write 'f64(...)' around it, or the "
-              "suffix 'lf'");
+  if (type->scalar->kind == Type::F64 && arg.type->scalar->kind == Type::F32)
+    checkWidening(arg, call.loc);
   if (arg.constant)
     return setConstant(
         call, evaluatorAt(arg.begin()).convert(arg.constant, type), type);
   return type;
+}
+
+/// `value` becomes f64 at `loc`, or inside the function that is called there.
+void Resolver::checkWidening(const Expr &value, SMLoc loc) {
+  if (const auto *name = dyn_cast<NameExpr>(&value))
+    cast<ValueDecl>(name->decl)->isWidened = true;
+  if (!value.roundedLiteral ||
+      !roundedLiteralsSeen.insert(value.roundedLiteral).second)
+    return;
+  diags
+      .warning(loc, "a literal passes through 'f32' on its way to 'f64', and "
+                    "loses digits")
+      .note(value.roundedLiteral->begin(),
+            "it is rounded here; make it 'f64' from the start, as in '0.1lf'");
 }
 
 bool Resolver::matchComponents(CallExpr &call, const Type *type) {

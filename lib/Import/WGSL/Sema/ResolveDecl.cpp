@@ -30,7 +30,7 @@ void Resolver::resolveDecl(Decl &decl) {
   if (auto *assertion = dyn_cast<AssertionDecl>(&decl)) {
     resolveAssertion(*assertion);
   } else if (auto *alias = dyn_cast<AliasDecl>(&decl)) {
-    decl.type = resolveType(*alias->typeExpr);
+    decl.type = resolveAlias(*alias);
   } else if (value->form == Form::Let) {
     decl.type = resolveInitializer(*value, Stage::Runtime);
   } else if ((decl.type = resolveInitializer(*value, Stage::Const))) {
@@ -41,7 +41,11 @@ void Resolver::resolveDecl(Decl &decl) {
 /// Returns the type of the declaration. A wrong initializer does not take away
 /// a type that is written out, unless later code would need the value.
 const Type *Resolver::resolveInitializer(ValueDecl &decl, Stage latest) {
-  const Type *declared = decl.typeExpr ? resolveType(*decl.typeExpr) : nullptr;
+  bool isWorkgroup = !decl.templateArgs.empty() &&
+                     cast<NameExpr>(decl.templateArgs[0])->name == "workgroup";
+  const Type *declared = !decl.typeExpr ? nullptr
+                         : isWorkgroup  ? resolveWorkgroupType(*decl.typeExpr)
+                                        : resolveType(*decl.typeExpr);
   if (!decl.init)
     return decl.typeExpr
                ? declared
@@ -155,12 +159,12 @@ const Constant *Resolver::findOverrideValue(const ValueDecl &decl,
 
   // One serves as a length, a workgroup size and a divisor.
   const Constant *one = parseOverrideValue("1", type);
+  bool isError = options.strict || options.requireOverrides;
   if (decl.isUsed)
-    diags.lenient(
-        decl.loc,
-        "the override " + quote(decl.name) + " has no value" +
-            (options.strict ? "" : ", so " + one->str() + " is compiled in") +
-            "; pass '--override " + decl.name + "=VALUE'");
+    diags.report(isError ? Severity::Error : Severity::Warning, decl.loc,
+                 "the override " + quote(decl.name) + " has no value" +
+                     (isError ? "" : ", so " + one->str() + " is compiled in") +
+                     "; pass '--override " + decl.name + "=VALUE'");
   return one;
 }
 

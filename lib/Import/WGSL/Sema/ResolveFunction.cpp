@@ -27,7 +27,8 @@ void Resolver::resolveFunction(FunctionDecl &decl) {
                        " has a workgroup size, but is not marked '@compute'");
 
   locals.assign(decl.params.begin(), decl.params.end());
-  if ((resolveStmt(*decl.body) & Next) && decl.returnType && decl.type)
+  if ((resolveStmt(*decl.body) & Next) && decl.returnType && decl.type &&
+      !module.hasHoles)
     fail(decl.body->end,
          quote(decl.name) + " can reach its end without returning a value");
   locals.clear();

@@ -120,12 +120,8 @@ bool Resolver::checkAssignable(Expr &target) {
           .note(name->decl->loc, "only what is declared with 'var' can change");
     return false;
   }
-  if (!target.address->isWritable()) {
-    diags.error(target.begin(), quote(target.root->name) + " is read-only")
-        .note(target.root->loc, "only 'storage' buffers with the access mode "
-                                "'read_write' can be written");
+  if (!checkWritable(target, target.address))
     return false;
-  }
   if (target.type->kind == Type::Atomic) {
     diags.lenient(target.begin(),
                   "an atomic must be written with 'atomicStore'");
@@ -134,6 +130,15 @@ bool Resolver::checkAssignable(Expr &target) {
   if (!target.type->isConstructible())
     fail(target.begin(), quote(target.type) + " cannot be assigned as a whole");
   return target.type->isConstructible();
+}
+
+/// `view` is a reference or a pointer.
+bool Resolver::checkWritable(const Expr &view, const Type *pointer) {
+  if (!pointer->isWritable())
+    diags.error(view.begin(), quote(view.root->name) + " is read-only")
+        .note(view.root->loc,
+              "only a 'storage' buffer that is 'read_write' can be written");
+  return pointer->isWritable();
 }
 
 void Resolver::resolveCallStmt(CallExpr &call) {
@@ -229,7 +234,7 @@ uint8_t Resolver::resolveLoop(LoopStmt &stmt) {
 
   bool leaves = stmt.condition || stmt.breakIf || (behaviors & Breaks);
   behaviors = (behaviors & Returns) | (leaves ? Next : 0);
-  if (!behaviors)
+  if (!behaviors && !module.hasHoles)
     diags.lenient(stmt.loc, "this loop never ends");
   return behaviors;
 }

@@ -11,7 +11,30 @@ bool Resolver::namesType(const NameExpr &name) const {
                    : findTypeName(name.name).has_value();
 }
 
+static bool hasOverrideLength(const NameExpr &type) {
+  if (const auto *alias = dyn_cast_if_present<AliasDecl>(type.decl))
+    return alias->hasOverrideLength;
+  return type.name == "array" && type.templateArgs.size() == 2 &&
+         type.templateArgs[1]->stage == Stage::Override;
+}
+
 const Type *Resolver::resolveType(Expr &expr) {
+  const Type *type = resolveWorkgroupType(expr);
+  if (type && hasOverrideLength(cast<NameExpr>(expr)))
+    diags.lenient(expr.loc, "only a 'workgroup' variable can be an array whose "
+                            "length is an override");
+  return type;
+}
+
+const Type *Resolver::resolveAlias(AliasDecl &decl) {
+  const Type *type = resolveWorkgroupType(*decl.typeExpr);
+  decl.hasOverrideLength =
+      type && hasOverrideLength(cast<NameExpr>(*decl.typeExpr));
+  return type;
+}
+
+/// Resolves any type, and lets an override give the length of an array.
+const Type *Resolver::resolveWorkgroupType(Expr &expr) {
   auto *name = dyn_cast<NameExpr>(&expr);
   if (!name)
     return fail(expr.begin(), "expected a type");
@@ -115,7 +138,7 @@ const Type *Resolver::resolvePointerType(NameExpr &name) {
   if (!resolveSpace(*args[0], args.size() == 3 ? args[2] : nullptr, space,
                     access))
     return nullptr;
-  const Type *target = resolveType(*args[1]);
+  const Type *target = resolveWorkgroupType(*args[1]);
   if (!target || target->kind == Type::Opaque)
     return target;
   if (!target->isPlain())

@@ -60,7 +60,7 @@ std::vector<FunctionDecl *> Resolver::selectEntryPoints() {
   llvm::sort(entries, [](const Decl *a, const Decl *b) {
     return a->loc.getPointer() < b->loc.getPointer();
   });
-  if (options.entry.empty() || entries.empty())
+  if (options.entry.empty() || entries.empty() || module.hasHoles)
     return entries;
 
   SmallVector<std::string> names;
@@ -186,7 +186,7 @@ std::nullptr_t Resolver::refuseFeature(SMLoc loc, StringRef feature,
 }
 
 std::nullptr_t Resolver::reportUnknown(const NameExpr &name) {
-  if (diags.isFull())
+  if (diags.isFull() || module.skippedNames.contains(name.name))
     return nullptr;
   if (StringRef feature = findUnsupportedFeature(name.name); !feature.empty())
     return refuseFeature(name.loc, feature, name.name);

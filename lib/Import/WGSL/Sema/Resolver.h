@@ -62,9 +62,11 @@ private:
   // ResolveType.cpp
   bool namesType(const NameExpr &name) const;
   const Type *resolveType(Expr &expr);
+  const Type *resolveWorkgroupType(Expr &expr);
   const Type *resolveGenerator(NameExpr &name, const TypeName &generator);
   const Type *resolveArrayType(NameExpr &name);
   const Type *resolvePointerType(NameExpr &name);
+  const Type *resolveAlias(AliasDecl &decl);
   const Type *resolveStruct(StructDecl &decl);
   bool resolveSpace(Expr &spaceExpr, Expr *accessExpr, AddressSpace &space,
                     AccessMode &access);
@@ -102,6 +104,7 @@ private:
   void resolveCondition(Expr &condition);
   void resolveAssignment(AssignStmt &stmt);
   bool checkAssignable(Expr &target);
+  bool checkWritable(const Expr &view, const Type *pointer);
   void resolveCallStmt(CallExpr &call);
   uint8_t resolveIf(IfStmt &stmt);
   uint8_t resolveSwitch(SwitchStmt &stmt);
@@ -155,6 +158,7 @@ private:
   const Type *resolveConstructor(CallExpr &call);
   const Type *inferConstructedType(CallExpr &call, const TypeName &generator);
   const Type *resolveConversion(CallExpr &call, const Type *type);
+  void checkWidening(const Expr &value, SMLoc loc);
   bool matchComponents(CallExpr &call, const Type *type);
   bool matchElements(CallExpr &call, const Type *type);
   const Constant *buildConstant(const CallExpr &call, const Type *type);

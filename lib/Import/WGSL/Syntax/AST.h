@@ -10,6 +10,7 @@
 #include "Diagnostics.h"
 
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/Support/Allocator.h"
 #include "llvm/Support/Casting.h"
@@ -373,6 +374,8 @@ struct ValueDecl : Node<Decl, Decl::Kind::Value> {
   /// Resolved: what a function does through this pointer parameter.
   bool isRead = false;
   bool isWritten = false;
+  /// Resolved: whether a function converts this f32 parameter to f64.
+  bool isWidened = false;
 };
 
 /// A read or a write through a reference or a pointer.
@@ -414,6 +417,8 @@ struct StructDecl : Node<Decl, Decl::Kind::Struct> {
 struct AliasDecl : Node<Decl, Decl::Kind::Alias> {
   using Node::Node;
   Expr *typeExpr = nullptr;
+  /// Resolved.
+  bool hasOverrideLength = false;
 };
 
 struct AssertionDecl : Node<Decl, Decl::Kind::Assertion> {
@@ -426,6 +431,10 @@ struct Module {
   SmallVector<Attribute> directives;
   /// In source order at first, then in dependency order.
   std::vector<Decl *> decls;
+  /// Whether syntax errors made the parser skip text, and the names in that
+  /// text. Nothing that it might have held is reported as missing.
+  bool hasHoles = false;
+  llvm::DenseSet<StringRef> skippedNames;
 };
 
 } // namespace coral::wgsl

@@ -11,13 +11,12 @@ static bool startsDirective(Tok kind) {
 }
 
 std::optional<Module> Parser::parseModule() {
-  Module module;
   while (!at(Tok::End) && !diags.isFull()) {
     size_t start = position;
     if (accept(Tok::Semicolon))
       continue;
     if (startsDirective(peek().kind)) {
-      if (!parseDirective(module))
+      if (!parseDirective())
         skipToGlobal(start);
       continue;
     }
@@ -31,29 +30,33 @@ std::optional<Module> Parser::parseModule() {
     decl->references = arena.copy(references);
     module.decls.push_back(decl);
   }
-  if (broken || diags.isFull())
+  if (isHopeless || diags.isFull())
     return std::nullopt;
-  return module;
+  return std::move(module);
 }
 
 /// Skips the declaration that begins at `start`.
 void Parser::skipToGlobal(size_t start) {
-  size_t failure = std::max(position, start + 1);
+  size_t failure = position;
   unsigned braces = 0;
-  for (position = start; !at(Tok::End); take()) {
-    Tok kind = peek().kind;
-    bool certain = kind == Tok::KwFn || kind == Tok::KwStruct;
-    bool likely = kind == Tok::KwVar || kind == Tok::KwConst ||
-                  kind == Tok::KwAlias || kind == Tok::KwOverride ||
-                  kind == Tok::KwConstAssert;
-    if (position >= failure && (certain || (likely && braces == 0)))
-      return;
+  for (position = start; !at(Tok::End);) {
+    bool isLine = peek().text.starts_with("#");
+    Tok kind = skipToken();
     braces += kind == Tok::LeftBrace;
     braces -= kind == Tok::RightBrace && braces > 0;
+    if (position < failure)
+      continue;
+    if (braces == 0 &&
+        (isLine || kind == Tok::Semicolon || kind == Tok::RightBrace))
+      return;
+    if (braces > 0 && at(Tok::KwFn)) {
+      isHopeless = true;
+      return;
+    }
   }
 }
 
-bool Parser::parseDirective(Module &module) {
+bool Parser::parseDirective() {
   const Token &keyword = take();
   Attribute directive{keyword.text, keyword.loc(), {}};
   // Hosts put library text in front of shaders that start with a directive.
@@ -65,7 +68,8 @@ bool Parser::parseDirective(Module &module) {
                           parseWords(Tok::RightParen, directive.args) &&
                           expectSemicolon("after the directive")
                     : parseWords(Tok::Semicolon, directive.args);
-  module.directives.push_back(directive);
+  if (parsed)
+    module.directives.push_back(directive);
   return parsed;
 }
 
@@ -137,6 +141,10 @@ Decl *Parser::parseGlobal() {
     break;
   case Tok::KwLet:
     return fail(peek().loc(), "'let' belongs in a function; write 'const'");
+  case Tok::RightBrace:
+    // The function before it has ended too soon.
+    isHopeless = true;
+    [[fallthrough]];
   default:
     return expected("a declaration");
   }

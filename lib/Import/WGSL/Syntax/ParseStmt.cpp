@@ -48,7 +48,7 @@ BlockStmt *Parser::parseBlockInScope(LoopStmt *loop) {
   if (tokens[position - 1].kind != Tok::Invalid)
     expected("'}' to close the block");
   tokens[position - 1].kind = Tok::Invalid;
-  broken = true;
+  isHopeless = true;
   return nullptr;
 }
 
@@ -62,7 +62,7 @@ void Parser::skipToStatement(size_t start) {
   for (position = start; !at(Tok::End) && !at(Tok::KwFn);) {
     if (at(Tok::RightBrace) && braces == 0)
       return;
-    Tok kind = take().kind;
+    Tok kind = skipToken();
     braces += kind == Tok::LeftBrace;
     braces -= kind == Tok::RightBrace;
     bool ends = (kind == Tok::Semicolon && !inForHeader) ||

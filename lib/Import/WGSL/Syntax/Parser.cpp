@@ -33,12 +33,10 @@ bool Parser::accept(Tok kind) {
 
 std::nullptr_t Parser::fail(SMLoc loc, const Twine &message) {
   diags.error(loc, message);
-  broken = true;
   return nullptr;
 }
 
 std::nullptr_t Parser::expected(const Twine &what) {
-  broken = true;
   if (at(Tok::Invalid))
     return nullptr;
   if (!at(Tok::End))
@@ -77,9 +75,23 @@ bool Parser::checkNesting() {
     return true;
   fail(peek().loc(), "nesting is deeper than the limit of " +
                          Twine(limits::nesting) + " levels");
+  isHopeless = true;
   position = tokens.size() - 1;
   tokens[position - 1].kind = Tok::Invalid;
   return false;
+}
+
+Tok Parser::skipToken() {
+  const Token &token = take();
+  module.hasHoles = true;
+  if (token.kind == Tok::Identifier)
+    module.skippedNames.insert(token.text);
+  // A preprocessor's line might have declared anything.
+  isHopeless |= token.text.starts_with("#");
+  // The semicolon in Rust's `[T; N]` ends nothing.
+  if (token.kind == Tok::Semicolon && peek(1).kind == Tok::RightBracket)
+    return Tok::Invalid;
+  return token.kind;
 }
 
 /// Parses `item, item, close`, where the last comma is optional.

@@ -15,7 +15,7 @@
 
 namespace coral::wgsl {
 
-/// Returns nothing if a syntax error left a hole in the tree.
+/// Returns nothing if syntax errors leave too little to check.
 std::optional<Module> parse(StringRef text, Arena &arena, Diagnostics &diags);
 
 class Parser {
@@ -52,6 +52,7 @@ private:
   std::nullptr_t expected(const Twine &what);
   std::nullptr_t fail(SMLoc loc, const Twine &message);
   bool checkNesting();
+  Tok skipToken();
   bool parseList(Tok close, const Twine &where,
                  llvm::function_ref<bool()> parseItem);
   bool parseDeclaredName(Decl &decl, const Twine &what);
@@ -63,7 +64,7 @@ private:
   }
 
   // ParseDecl.cpp
-  bool parseDirective(Module &module);
+  bool parseDirective();
   bool parseAttributes(ArrayRef<Attribute> &attributes);
   bool parseWords(Tok close, ArrayRef<Expr *> &words);
   Decl *parseGlobal();
@@ -109,7 +110,9 @@ private:
   std::vector<Token> tokens;
   size_t position = 0;
   unsigned nesting = 0;
-  bool broken = false;
+  Module module;
+  /// Set by errors whose reach is unknown, such as a missing brace.
+  bool isHopeless = false;
 
   SmallVector<Local> locals;
   llvm::DenseMap<StringRef, ptrdiff_t> visibleLocals;
