@@ -23,6 +23,10 @@ seed_spirv() {
   done
 }
 
+seed_wgsl() {
+  find test/cases test/Import/WGSL -name '*.wgsl' -exec cp -t "$1" --backup=numbered {} +
+}
+
 importers=()
 while [[ $# -gt 0 && $1 != -- ]]; do
   importers+=("$1")

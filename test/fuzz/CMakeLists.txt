@@ -11,19 +11,23 @@ target_compile_options(CoralFuzzSupport PUBLIC ${instrumentation})
 target_include_directories(CoralFuzzSupport SYSTEM PUBLIC ${upstream_headers})
 target_precompile_headers(CoralFuzzSupport PRIVATE ${PROJECT_SOURCE_DIR}/cmake/pch/MLIR.h)
 
-# coral_add_fuzzer(<name> <source> <library>): the library's C++ sources are
-# compiled again, and take the place of its own objects.
-function(coral_add_fuzzer name source library)
-  get_target_property(folder ${library} SOURCE_DIR)
-  get_target_property(sources ${library} SOURCES)
-  list(FILTER sources INCLUDE REGEX "^[^/].*\\.cpp$")
-  list(TRANSFORM sources PREPEND ${folder}/)
-  add_executable(${name} EXCLUDE_FROM_ALL ${source} ${sources})
-  target_include_directories(${name} PRIVATE $<TARGET_PROPERTY:${library},INCLUDE_DIRECTORIES>)
+# coral_add_fuzzer(<name> <source> <library>...): the libraries' C++ sources are
+# compiled again, and take the place of their own objects.
+function(coral_add_fuzzer name source)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  foreach(library ${ARGN})
+    get_target_property(folder ${library} SOURCE_DIR)
+    get_target_property(sources ${library} SOURCES)
+    list(FILTER sources INCLUDE REGEX "^[^/].*\\.cpp$")
+    list(TRANSFORM sources PREPEND ${folder}/)
+    target_sources(${name} PRIVATE ${sources})
+    target_include_directories(${name} PRIVATE $<TARGET_PROPERTY:${library},INCLUDE_DIRECTORIES>)
+  endforeach()
   target_precompile_headers(${name} REUSE_FROM CoralFuzzSupport)
-  target_link_libraries(${name} PRIVATE CoralFuzzSupport ${library})
+  target_link_libraries(${name} PRIVATE CoralFuzzSupport ${ARGN})
   target_link_options(${name} PRIVATE -fsanitize=address,fuzzer)
   coral_link_upstream_shared(${name})
 endfunction()
 
 coral_add_fuzzer(coral-fuzz-spirv FuzzSPIRV.cpp CoralImportSPIRV)
+coral_add_fuzzer(coral-fuzz-wgsl FuzzWGSL.cpp CoralImportWGSL CoralWGSLFrontEnd)
