@@ -41,8 +41,11 @@ class Place:
         return [self.offset + sum(each) for each in product(*steps)]
 
 
-def typed_places(mlir: str) -> dict[str, set[tuple[Place, str]]]:
-    """For each binding, where the shader accesses which type."""
+# For each binding, where a kernel accesses which type.
+Places = dict[str, set[tuple[Place, str]]]
+
+
+def typed_places(mlir: str) -> Places:
     pointers: dict[str, Place] = {}
     constants: dict[str, int] = {}
     found = defaultdict(set)
@@ -72,7 +75,8 @@ class Shader:
     path: Path
     # As `--reflect` describes them.
     kernels: list[dict[str, Any]]
-    places: dict[str, set[tuple[Place, str]]]
+    # By kernel, since two may give one binding different types.
+    places: dict[str, Places]
 
     @staticmethod
     def inspect(coral: str, path: Path) -> "Shader":
@@ -80,11 +84,14 @@ class Shader:
             output, reflection = Path(folder, "output"), Path(folder, "reflection")
             command = [coral, "compile", str(path), "--target", "cpu", "-O0", "-o", str(output)]
             execute([*command, "--reflect", str(reflection)])
-            execute([*command, "--emit", "mlir"])
             kernels = json.loads(reflection.read_text())["kernels"]
-            return Shader(path, kernels, typed_places(output.read_text()))
+            places = {}
+            for kernel in kernels:
+                execute([*command, "--emit", "mlir", "--entry", kernel["name"]])
+                places[kernel["name"]] = typed_places(output.read_text())
+            return Shader(path, kernels, places)
 
-    def buffer(self, binding: dict[str, Any], rng: Random, largest: int) -> Buffer:
+    def buffer(self, kernel: str, binding: dict[str, Any], rng: Random, largest: int) -> Buffer:
         name = f"{binding['group']}:{binding['binding']}"
         name = "push" if binding["group"] == PUSH_CONSTANT_GROUP else name
         is_storage = binding["space"] == "storage"
@@ -97,7 +104,7 @@ class Shader:
         if element in CODES:
             types = dict.fromkeys(range(0, size, struct.calcsize(CODES[element])), element)
         else:
-            places = sorted(self.places.get(name, ()), key=repr)
+            places = sorted(self.places[kernel].get(name, ()), key=repr)
             types = {at: type_ for place, type_ in places for at in place.offsets(size)}
         floats = []
         least = -2 if is_storage and rng.random() < 0.3 else 0.05
@@ -114,6 +121,10 @@ class Shader:
     def case(self, kernel: dict[str, Any], seed: int, groups: int, largest: int) -> Case:
         """`largest` bounds the integers."""
         rng = Random(seed)
-        buffers = [self.buffer(each, rng, largest) for each in kernel["bindings"] if each["used"]]
+        buffers = [
+            self.buffer(kernel["name"], each, rng, largest)
+            for each in kernel["bindings"]
+            if each["used"]
+        ]
         options = ["--entry", kernel["name"]]
         return Case(self.path.read_bytes(), self.path.suffix, (groups, 1, 1), buffers, options)
