@@ -60,6 +60,15 @@ public:
                         TTI::PeelingPreferences &preferences) const override {
     preferences.AllowPeeling = false;
   }
+  /// Also keeps induction variables from being widened to 64 bits.
+  InstructionCost getArithmeticInstrCost(unsigned, Type *type,
+                                         TTI::TargetCostKind,
+                                         TTI::OperandValueInfo,
+                                         TTI::OperandValueInfo,
+                                         ArrayRef<const Value *>,
+                                         const Instruction *) const override {
+    return type->isIntegerTy() ? divideCeil(type->getIntegerBitWidth(), 32) : 1;
+  }
   InstructionCost getInstructionCost(const User *user,
                                      ArrayRef<const Value *> operands,
                                      TTI::TargetCostKind kind) const override;

@@ -1,0 +1,84 @@
+//===- Assembly.cpp - Straight code in physical registers -----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Emit/Assembly.h"
+#include "IR/Builder.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace coral;
+using namespace coral::sass;
+using isa::OperandKind;
+using Op = isa::Operand;
+
+AssemblyLine &AssemblyBuilder::emit(Opcode opcode, Modifiers modifiers,
+                                    isa::OperandList operands, Op guard) {
+  return code.emplace_back(
+      AssemblyLine{{opcode, modifiers, guard, operands}, source});
+}
+
+void AssemblyBuilder::emitMove(Move move) {
+  auto [to, from] = move;
+  if (to.isPredicate()) {
+    Op yes = Op::of(to.kind, isa::truePredicate);
+    emit(to.kind == OperandKind::Pred ? Opcode::PLOP3 : Opcode::UPLOP3, {},
+         {to, yes, yes, yes, from, Op::imm(tableC), Op::imm(0)});
+  } else if (to.kind == OperandKind::UReg) {
+    if (from.kind == OperandKind::CBank)
+      emit(Opcode::ULDC, {}, {to, from, Op::urz()});
+    else
+      emit(Opcode::UMOV, {}, {to, from});
+  } else if (!code.empty() &&
+             isa::getProperties(code.back().instruction.opcode).pipe ==
+                 isa::Pipe::ALU) {
+    // The ALU is busy for another cycle; the FMA pipe can move too.
+    emit(Opcode::IMAD, {Mod::U32}, {to, Op::rz(), Op::rz(), from});
+  } else {
+    emit(Opcode::MOV, {}, {to, from});
+  }
+}
+
+void AssemblyBuilder::emitSwap(Op a, Op b) {
+  Op table = Op::imm(tableA ^ tableB);
+  bool isUniform = a.kind == OperandKind::UReg || a.kind == OperandKind::UPred;
+  Op yes = isUniform ? Op::upt() : Op::pt();
+  for (Op to : {a, b, a}) {
+    if (a.isPredicate())
+      emit(isUniform ? Opcode::UPLOP3 : Opcode::PLOP3, {},
+           {to, yes, a, b, yes, table, Op::imm(0)});
+    else
+      emit(isUniform ? Opcode::ULOP3 : Opcode::LOP3, {},
+           {to, yes, a, b, Op::of(a.kind, isa::zeroRegister), table,
+            yes.negated()});
+  }
+}
+
+static bool isSameRegister(Op a, Op b) {
+  return a.kind == b.kind && a.value == b.value;
+}
+
+void AssemblyBuilder::emitParallelMoves(SmallVector<Move> moves) {
+  while (true) {
+    llvm::erase_if(moves, [](const Move &move) {
+      return move.to == move.from || !move.to.isAllocated();
+    });
+    if (moves.empty())
+      return;
+    auto *ready = llvm::find_if(moves, [&](const Move &move) {
+      return llvm::none_of(moves, [&](const Move &other) {
+        return &other != &move && isSameRegister(other.from, move.to);
+      });
+    });
+    if (ready != moves.end()) {
+      emitMove(*ready);
+      moves.erase(ready);
+      continue;
+    }
+    // Only cycles are left. A swap puts one source in place.
+    Op a = moves[0].to, b = Op::of(a.kind, moves[0].from.value);
+    emitSwap(a, b);
+    for (Move &move : moves)
+      if (isSameRegister(move.from, a) || isSameRegister(move.from, b))
+        move.from.value ^= a.value ^ b.value;
+  }
+}

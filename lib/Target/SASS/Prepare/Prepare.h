@@ -1,0 +1,43 @@
+//===- Prepare.h - Brings LLVM IR close to the machine --------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef CORAL_LIB_TARGET_SASS_PREPARE_PREPARE_H
+#define CORAL_LIB_TARGET_SASS_PREPARE_PREPARE_H
+
+#include "coral/Support/Result.h"
+#include "llvm/IR/IRBuilder.h"
+
+namespace coral::sass {
+
+/// Rewrites an optimised module into the subset that selection takes.
+Status prepareModule(llvm::Module &module, bool optimize);
+
+/// Replaces floating-point division and square root by calls to the math
+/// library, and integer division by multiplications.
+void expandDivisions(llvm::Function &function);
+
+/// Replaces the operations that have no instruction by ones that do.
+void expandOperations(llvm::Function &function);
+
+/// Rewrites each address as a base that neighbouring accesses share, built from
+/// its loop-invariant terms outwards, plus a constant.
+void splitAddresses(llvm::Function &function);
+
+/// Joins accesses at consecutive offsets into 64-bit and 128-bit ones.
+void mergeAccesses(llvm::Function &function);
+
+/// Gives `expand` each instruction, with a builder placed before it. A result
+/// that is not null replaces the instruction; for one without a value, that is
+/// any value. New instructions are visited too.
+void rewriteInstructions(llvm::Function &function,
+                         llvm::function_ref<llvm::Value *(llvm::IRBuilderBase &,
+                                                          llvm::Instruction &)>
+                             expand);
+
+/// A pointer as a base and a constant number of bytes.
+std::pair<llvm::Value *, int64_t>
+splitConstantOffset(llvm::Value *pointer, const llvm::DataLayout &layout);
+
+} // namespace coral::sass
+
+#endif // CORAL_LIB_TARGET_SASS_PREPARE_PREPARE_H
