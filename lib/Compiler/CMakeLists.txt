@@ -1,6 +1,6 @@
 coral_add_library(CoralCompiler LAYER MLIR
   SOURCES Compiler.cpp Diagnostics.cpp ReadLLVM.cpp Shaders.cpp Targets.cpp
   LINK CoralConversion CoralCPUTarget CoralImportGLSL CoralImportSPIRV CoralImportWGSL
-       CoralMath CoralOptimizer CoralPTXTarget
+       CoralMath CoralOptimizer CoralPTXTarget CoralSASS
   UPSTREAM LLVMIRReader MLIRBuiltinToLLVMIRTranslation MLIRLLVMToLLVMIRTranslation MLIRParser
            MLIRTargetLLVMIRExport)

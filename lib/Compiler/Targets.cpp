@@ -4,13 +4,14 @@
 #include "Stages.h"
 
 #include "coral/Target/CPU/CPUTarget.h"
+#include "coral/Target/SASS/SASSTarget.h"
 
 namespace coral {
 
 static constexpr TargetDescription targets[] = {
-    {"cpu", compileToCPU, false}, {"sm_80", nullptr, false},
-    {"sm_86", nullptr, true},     {"sm_89", nullptr, true},
-    {"sm_90", nullptr, false},    {"sm_100", nullptr, false},
+    {"cpu", compileToCPU, false},    {"sm_80", nullptr, false},
+    {"sm_86", nullptr, true},        {"sm_89", nullptr, true},
+    {"sm_90", compileToSASS, false}, {"sm_100", nullptr, false},
     {"sm_120", nullptr, true},
 };
 

@@ -61,12 +61,11 @@ public:
     preferences.AllowPeeling = false;
   }
   /// Also keeps induction variables from being widened to 64 bits.
-  InstructionCost getArithmeticInstrCost(unsigned, Type *type,
-                                         TTI::TargetCostKind,
-                                         TTI::OperandValueInfo,
-                                         TTI::OperandValueInfo,
-                                         ArrayRef<const Value *>,
-                                         const Instruction *) const override {
+  InstructionCost
+  getArithmeticInstrCost(unsigned, Type *type, TTI::TargetCostKind,
+                         TTI::OperandValueInfo, TTI::OperandValueInfo,
+                         ArrayRef<const Value *>,
+                         const Instruction * = nullptr) const override {
     return type->isIntegerTy() ? divideCeil(type->getIntegerBitWidth(), 32) : 1;
   }
   InstructionCost getInstructionCost(const User *user,
