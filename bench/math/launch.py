@@ -20,7 +20,7 @@ TIMEOUT_SECONDS = 120
 def call(*command: object) -> str:
     """Run a command and return its standard output, or exit with its complaint."""
     words = [str(word) for word in command]
-    done = subprocess.run(words, capture_output=True, text=True, timeout=TIMEOUT_SECONDS)
+    done = subprocess.run(words, capture_output=True, errors="replace", timeout=TIMEOUT_SECONDS)
     if done.returncode:
         sys.exit(f"{words[0]} exited with {done.returncode}: {done.stderr.strip()}")
     return done.stdout
