@@ -19,10 +19,11 @@ static std::optional<uint32_t> parse32(std::string_view text) {
 
 static Status parseCount(std::string_view text, uint32_t least,
                          uint32_t &result) {
+  constexpr uint32_t most = INT32_MAX;
   std::optional<uint32_t> value = parse32(text);
-  if (!value || *value < least)
+  if (!value || *value < least || *value > most)
     return usageFailure(
-        concat("expected a whole number from ", least, " to ", UINT32_MAX));
+        concat("expected a whole number from ", least, " to ", most));
   result = *value;
   return {};
 }
