@@ -106,6 +106,9 @@ bool sets(const Op &op, unsigned waitMask) {
          waitMask;
 }
 
+/// A scoreboard counts only to 63, so older repeats tell nothing new.
+constexpr unsigned mostPending = 64;
+
 } // namespace
 
 /// Ends what a wait covers, which is all but the `spared` latest setters.
@@ -258,9 +261,7 @@ void Pipeline::record(const Op &op, Mask lanes) {
   if (!op.hasVariableLatency)
     return;
 
-  // A loop may repeat an instruction forever without a wait. A scoreboard
-  // counts only to 63, so older repeats tell nothing new.
-  constexpr unsigned mostPending = 64;
+  // A loop may repeat an instruction forever without a wait.
   InFlight entry{&op, lanes, true, true};
   if (inFlight.size() >= mostPending)
     std::erase_if(inFlight, [&](const InFlight &older) {
@@ -305,6 +306,13 @@ void Pipeline::merge(const Pipeline &other) {
     auto same = std::find(inFlight.begin(), place, *entry);
     place = same != place ? same : inFlight.insert(place, *entry);
   }
+  // Paths that disagree on the order leave copies, which would double with
+  // every merge. In a long list the youngest copy stands for the others.
+  for (auto entry = inFlight.begin();
+       entry != inFlight.end() && inFlight.size() > mostPending;)
+    entry = std::find(entry + 1, inFlight.end(), *entry) != inFlight.end()
+                ? inFlight.erase(entry)
+                : entry + 1;
   summarize();
   caches = {};
 }
