@@ -202,6 +202,14 @@ unsigned Assigner::choose(uint32_t index, bool comfortable) {
       cost += getRegister(bundle.regClass, first + slot).beingRead[start]
                   ? 2.0F / float(width)
                   : 0;
+    if (comfortable && !infos[index].lateReads.empty()) {
+      auto [slot, position] = infos[index].lateReads.back();
+      cost += getRegister(bundle.regClass, first + slot)
+                          .busy.find_first_in(position - 1,
+                                              position + readWindow) >= 0
+                  ? 2
+                  : 0;
+    }
     // A narrow bundle fills a gap before it breaks up a wider one.
     if (width < 4 && !getRegister(bundle.regClass, first ^ width).busy[start])
       cost += 1;

@@ -100,8 +100,7 @@ static void waitForEverything(Listing &listing) {
     for (const Listing::Touch &touch : entry.touches)
       if (touch.writes)
         instruction.control.writeScoreboard = 0;
-      else if (touch.access.kind == isa::OperandKind::Reg ||
-               touch.access.kind == isa::OperandKind::UReg)
+      else if (touch.isLateRead())
         instruction.control.readScoreboard = 1;
   }
 }

@@ -24,6 +24,11 @@ struct Listing {
     uint16_t location;
     bool writes;
     isa::Access access;
+
+    /// Whether an instruction of variable latency reads it after it has issued.
+    bool isLateRead() const {
+      return !writes && access.kind == isa::OperandKind::Reg;
+    }
   };
   struct Entry {
     llvm::SmallVector<Touch, 8> touches;

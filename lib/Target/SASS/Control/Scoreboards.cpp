@@ -58,11 +58,6 @@ struct Pending {
 
 } // namespace
 
-static bool isLateRead(const Listing::Touch &touch) {
-  return !touch.writes && (touch.access.kind == isa::OperandKind::Reg ||
-                           touch.access.kind == isa::OperandKind::UReg);
-}
-
 uint8_t ScoreboardPicker::pick(uint32_t now, uint32_t doneAt, uint32_t neededAt,
                                uint8_t avoid) {
   // Sharing makes the earlier wait last until both are done.
@@ -108,7 +103,7 @@ static std::vector<Dependents> findDependents(const Listing &listing) {
         dependents.onResults =
             std::min({dependents.onResults, nextTouch[touch.location],
                       uint32_t(listing.code.size())});
-      else if (isLateRead(touch))
+      else if (touch.isLateRead())
         dependents.onSources = std::min(
             {dependents.onSources, nextWrite[touch.location], nextJump});
     }
@@ -171,7 +166,7 @@ static void step(Listing &listing, uint32_t index, Pending &pending) {
   for (const Listing::Touch &touch : touches) {
     if (touch.writes && control.writeScoreboard != Control::noScoreboard)
       pending.results[control.writeScoreboard].set(touch.location);
-    if (isLateRead(touch) && onSources != Control::noScoreboard)
+    if (touch.isLateRead() && onSources != Control::noScoreboard)
       pending.sources[onSources].set(touch.location);
   }
 }

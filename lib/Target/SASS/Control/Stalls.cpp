@@ -71,9 +71,7 @@ unsigned StallSetter::getLeastDistance(uint32_t earlier, uint32_t later) const {
 
   bool isVariable = timing.hasVariableLatency(first.opcode);
   for (const Listing::Touch &a : listing.entries[earlier].touches) {
-    bool isPredicate = a.access.kind == isa::OperandKind::Pred ||
-                       a.access.kind == isa::OperandKind::UPred;
-    if (isVariable && (a.writes || !isPredicate))
+    if (isVariable && (a.writes || a.isLateRead()))
       continue;
     for (const Listing::Touch &b : listing.entries[later].touches)
       if (a.location == b.location && (a.writes || b.writes))

@@ -133,6 +133,12 @@ void DependenceGraph::addOrderEdges(uint32_t node) {
     lastCall = node;
     return;
   }
+  // Lanes that have exited must not touch memory, read-only memory included.
+  if (inst.isMachine() && !inst.is(Opcode::ULDC) &&
+      (inst.getProperties().reads || inst.getProperties().writes))
+    addEdge(lastExit, node);
+  if (inst.is(Opcode::EXIT))
+    lastExit = node;
   bool isFence = inst.hasSideEffects() &&
                  !(inst.isMachine() && inst.getProperties().writes);
   if (isFence) {

@@ -52,7 +52,7 @@ private:
   const isa::Timing &timing;
   llvm::DenseMap<Value, std::pair<uint32_t, isa::Access>> defs;
   History global, shared, local;
-  uint32_t lastInWarpOrder = noIndex, lastCall = noIndex;
+  uint32_t lastInWarpOrder = noIndex, lastCall = noIndex, lastExit = noIndex;
 };
 
 } // namespace coral::sass

@@ -207,13 +207,17 @@ Parts Selector::selectMinMax(llvm::MinMaxIntrinsic &call) {
                   extend(b, call.isSigned(), 1)[0],
                   Operand::imm(llvm::ICmpInst::isLT(call.getPredicate()))})},
         call.getType());
-  // Every array length is clamped to a word like this.
-  bool clampsToWord =
-      call.getType()->isIntegerTy(64) &&
-      match(&call, m_UMin(m_Value(), m_SpecificInt(UINT32_MAX)));
-  if (clampsToWord)
-    return {select(isNonzero(get(a)[1]), Operand::imm(UINT32_MAX), getOne(a)),
-            zero};
+  // Every array length is a size, shifted and clamped to a word.
+  if (call.getType()->isIntegerTy(64) &&
+      match(&call, m_UMin(m_Value(), m_SpecificInt(UINT32_MAX)))) {
+    llvm::Value *size = a;
+    uint64_t shift = 0;
+    if (!match(a, m_LShr(m_Value(size), m_ConstantInt(shift))) || shift >= 32)
+      std::tie(size, shift) = std::pair(a, 0);
+    Operand fits = compare({Mod::LT, Mod::U32}, get(size)[1],
+                           Operand::imm(uint64_t(1) << shift));
+    return {select(fits, getOne(a), Operand::imm(UINT32_MAX)), zero};
+  }
   Operand takeFirst = compareWide(call.getPredicate(), a, b);
   Parts result;
   for (auto [x, y] : llvm::zip(get(a), get(b)))
@@ -275,8 +279,19 @@ Selector::Selected Selector::selectInteger(Instruction &inst) {
                           {words(0)[0], words(1)[0], zero});
     return fromWords(multiplyWide(words(0), words(1)), type);
   }
-  case Instruction::And:
+  case Instruction::And: {
+    llvm::Value *word;
+    uint64_t shift;
+    if (type->isIntegerTy(32) &&
+        match(&inst,
+              m_And(m_OneUse(m_LShr(m_Value(word), m_ConstantInt(shift))),
+                    m_SpecificInt(0xff))) &&
+        (shift == 8 || shift == 16))
+      return computeParts(
+          Opcode::PRMT, {},
+          {getOne(word), Operand::imm(0x4440 + shift / 8), zero});
     return selectLogic(inst, tableA & tableB);
+  }
   case Instruction::Or:
     // As a sum it can absorb the shift that made room for the low bits.
     if (type->isIntegerTy(32) &&

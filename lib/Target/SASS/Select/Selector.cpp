@@ -246,6 +246,10 @@ void Selector::selectInstruction(Instruction &inst) {
                        "' of type " + text,
                    inst.getType());
   }
+  // Every use of an f64 wants the same pair, so a constant half gets one move.
+  if (inst.getType()->isDoubleTy() &&
+      parts->front().isValues() != parts->back().isValues())
+    parts = split(join(*parts), 2);
   if (!parts->empty())
     values[&inst] = std::move(*parts);
 }

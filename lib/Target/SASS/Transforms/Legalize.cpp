@@ -55,6 +55,10 @@ Operand Legalizer::loadUniform(Operand operand, unsigned width) {
 }
 
 Operand Legalizer::load(Operand operand, unsigned width, bool uniform) {
+  // The other half of a 64-bit parameter is mostly wanted too.
+  if (uniform && operand.isCBank() && width == 1)
+    return load(Operand::cbank(operand.bank, operand.words[0] & ~7U), 2, true)
+        .getWord(operand.words[0] / 4 % 2);
   llvm::erase_if(loaded, [&](const Loaded &entry) {
     return entry.lastUse + reuseDistance < code.size();
   });

@@ -97,6 +97,30 @@ static bool convertBranch(Function &function, BlockId id) {
   return true;
 }
 
+/// Turns a branch to the kernel's end into a guarded EXIT, so that the code
+/// after it can be scheduled with the code before.
+static bool convertExit(Function &function, BlockId id) {
+  Block &block = function.blocks[id];
+  if (block.succs.size() != 2)
+    return false;
+  unsigned side = function.blocks[block.succs[1]].isBareExit();
+  Block &end = function.blocks[block.succs[side]];
+  if (!end.isBareExit() ||
+      function.blocks[block.succs[1 - side]].preds.size() != 1)
+    return false;
+  Inst &exit = block.getTerminator();
+  Operand condition = exit.operands[0];
+  exit = makeInst(Opcode::EXIT, {}, Operand::always());
+  exit.guard = side ? !condition : condition;
+  block.insts.push_back(Inst::makePseudo(Pseudo::Jump, {}, {}));
+  block.succs.erase(block.succs.begin() + side);
+  block.divergent = false;
+  llvm::erase(end.preds, id);
+  if (end.preds.empty())
+    end = {};
+  return true;
+}
+
 /// Appends a block's only successor to it, if that has no other way in.
 static bool absorbSuccessor(Function &function, BlockId id) {
   Block &block = function.blocks[id];
@@ -124,7 +148,8 @@ void sass::predicate(Function &function) {
   // Each round converts one more level of nesting.
   for (bool changed = true; std::exchange(changed, false);)
     for (BlockId id = 0; id < function.blocks.size(); ++id)
-      while (convertBranch(function, id) || absorbSuccessor(function, id))
+      while (convertBranch(function, id) || convertExit(function, id) ||
+             absorbSuccessor(function, id))
         changed = true;
   function.removeEmptyBlocks();
 }
