@@ -39,8 +39,9 @@ static LogicalResult convert(ModuleOp module) {
   if (failed(prepare(module)))
     return failure();
   ModuleLowering lowering(module);
+  const KernelInterface declared(module);
   for (FlatFunction flat : getFlatFunctions(module)) {
-    KernelInterface interface;
+    KernelInterface interface = declared;
     if (failed(interface.build(flat, lowering.symbols)) ||
         failed(KernelLowering(lowering, flat, interface).run()))
       return failure();

@@ -35,9 +35,13 @@ static binary::Binding describe(BindingOp op, uint32_t group,
           .elementType = op.getElement().str()};
 }
 
-void KernelInterface::declare(BindingOp op) {
-  Key key = getKey(op);
-  uses.try_emplace(key, BindingUse{describe(op, key.first, key.second)});
+KernelInterface::KernelInterface(ModuleOp module) {
+  for (BindingOp op : module.getOps<BindingOp>()) {
+    Key key = getKey(op);
+    uses.try_emplace(key, BindingUse{describe(op, key.first, key.second)});
+  }
+  for (OverrideOp op : module.getOps<OverrideOp>())
+    info.overrides.push_back({op.getName().str(), op.getValue().str()});
 }
 
 LogicalResult KernelInterface::noteUses(BindingOp op,
@@ -93,13 +97,6 @@ void KernelInterface::assignParams() {
 
 LogicalResult KernelInterface::build(FlatFunction flat, SymbolTable &symbols) {
   info.name = flat.kernel.getName();
-  for (Operation &op : *flat.kernel->getBlock()) {
-    if (auto binding = dyn_cast<BindingOp>(op))
-      declare(binding);
-    else if (auto constant = dyn_cast<OverrideOp>(op))
-      info.overrides.push_back(
-          {constant.getName().str(), constant.getValue().str()});
-  }
   for (auto &[name, found] : collectSymbolUses(flat.function))
     if (auto binding = symbols.lookup<BindingOp>(name))
       if (failed(noteUses(binding, found)))

@@ -23,6 +23,9 @@ struct BindingUse {
 /// Decides which parameters a kernel has; see docs/waist.md.
 class KernelInterface {
 public:
+  /// Starts with what the module declares. Each kernel builds on a copy.
+  explicit KernelInterface(mlir::ModuleOp module);
+
   /// Fails if the kernel writes a read-only binding.
   mlir::LogicalResult build(ir::FlatFunction flat, mlir::SymbolTable &symbols);
 
@@ -44,7 +47,6 @@ private:
   using Key = std::pair<uint32_t, uint32_t>;
   static Key getKey(ir::BindingOp op);
 
-  void declare(ir::BindingOp op);
   mlir::LogicalResult noteUses(ir::BindingOp op, const ir::PointerUses &found);
   void assignParams();
 

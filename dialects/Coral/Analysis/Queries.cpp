@@ -36,6 +36,23 @@ Block *getImmediateDominator(DominanceInfo &dominance, Block *block) {
   return dominance.getNode(block)->getIDom()->getBlock();
 }
 
+Block *getCommonDominator(DominanceInfo &dominance, ArrayRef<Operation *> ops) {
+  // Upstream's pairwise query would climb the tree again for each operation.
+  Block *block = ops[0]->getBlock();
+  for (Operation *op : ops)
+    while (!dominance.dominates(block, op->getBlock()))
+      block = getImmediateDominator(dominance, block);
+  return block;
+}
+
+Operation *getFirstInBlock(Block *block, ArrayRef<Operation *> ops) {
+  Operation *first = nullptr;
+  for (Operation *op : ops)
+    if (op->getBlock() == block && (!first || op->isBeforeInBlock(first)))
+      first = op;
+  return first;
+}
+
 MutableOperandRange getEdgeOperands(BlockOperand &edge) {
   return cast<BranchOpInterface>(edge.getOwner())
       .getSuccessorOperands(edge.getOperandNumber())

@@ -29,13 +29,15 @@ static bool isSourceOfVariation(Operation *op,
 /// The loads of memory that does not change during a launch.
 static DenseSet<Operation *> findSteadyLoads(func::FuncOp function,
                                              SymbolTable &symbols) {
-  DenseSet<Operation *> loads;
+  auto symbolUses = collectSymbolUses(function);
   DenseSet<std::pair<uint32_t, uint32_t>> writable;
-  for (auto binding : symbols.getOp()->getRegion(0).getOps<BindingOp>())
-    if (binding.getWritable())
+  for (auto &[name, uses] : symbolUses)
+    if (auto binding = symbols.lookup<BindingOp>(name);
+        binding && binding.getWritable())
       writable.insert({binding.getGroup(), binding.getBinding()});
 
-  for (auto &[name, uses] : collectSymbolUses(function)) {
+  DenseSet<Operation *> loads;
+  for (auto &[name, uses] : symbolUses) {
     Operation *symbol = symbols.lookup(name);
     auto binding = dyn_cast<BindingOp>(symbol);
     if (isa<GlobalOp>(symbol) ||

@@ -45,21 +45,26 @@ public:
   void run();
 
 private:
+  /// The way from a merge block to one target of early exits.
+  struct Dispatch {
+    unsigned number = 0;
+    /// A variable for each argument of the target.
+    SmallVector<Value> luggage;
+  };
+
   void planConstructs();
   DenseSet<Block *> findWholeBlocks();
   void findEarlyExits();
   void noteExit(BlockOperand &edge, Construct *from);
   void rejoin(Construct &construct);
-  void takeDetours(Construct &construct, Operation *rest);
+  void takeDetours(Construct &construct);
+  Dispatch createDispatch(Construct &construct, Value ticket, unsigned number,
+                          Block *target);
   void narrow(Operation *branch);
   Value createGroupMask(cf::SwitchOp branch, Value active);
   void skipIfSplit(BarrierOp barrier);
   Value createFirstMask(Location loc);
 
-  Value createVariable(Location loc) {
-    auto top = OpBuilder::atBlockBegin(&flat.function.front());
-    return VariableOp::create(top, loc, 4, 4);
-  }
   Value loadMask(Location loc) {
     return LoadOp::create(b, loc, b.getI32Type(), mask);
   }
@@ -83,6 +88,12 @@ private:
   /// lanes of the subgroup that have not ended.
   Value mask, isWhole;
 };
+
+/// Room for any one value.
+Value createVariable(Operation *before) {
+  OpBuilder b(before);
+  return VariableOp::create(b, before->getLoc(), 8, 8);
+}
 
 /// The blocks from which one of `users` can be reached.
 DenseSet<Block *> findBlocksBefore(ArrayRef<Operation *> users) {
@@ -169,12 +180,35 @@ void MaskBuilder::findEarlyExits() {
   }
 }
 
-/// Sends each early exit to the merge block, and from there, just before
-/// `rest`, on to its target.
-void MaskBuilder::takeDetours(Construct &construct, Operation *rest) {
+/// Adds the branch by which the lanes with one ticket leave the merge block.
+MaskBuilder::Dispatch MaskBuilder::createDispatch(Construct &construct,
+                                                  Value ticket, unsigned number,
+                                                  Block *target) {
+  Location loc = construct.end.getLoc();
+  Block *test = construct.end->getBlock();
+  Block *next = test->splitBlock(construct.end);
+  b.setInsertionPointToEnd(test);
+  Dispatch dispatch{number};
+  SmallVector<Value> operands;
+  for (Type type : target->getArgumentTypes()) {
+    dispatch.luggage.push_back(createVariable(construct.start));
+    operands.push_back(LoadOp::create(b, loc, type, dispatch.luggage.back()));
+  }
+  Value held = LoadOp::create(b, loc, b.getI32Type(), ticket);
+  auto branch = cf::CondBranchOp::create(
+      b, loc, createEquals(loc, held, createI32(b, loc, number)), target,
+      operands, next, ValueRange());
+  splittingBranches.push_back(branch);
+  noteExit(branch->getBlockOperands()[0], construct.parent);
+  return dispatch;
+}
+
+/// Sends each early exit to the merge block, with a ticket that names its
+/// target.
+void MaskBuilder::takeDetours(Construct &construct) {
   Location loc = construct.end.getLoc();
   Block *merge = construct.end->getBlock();
-  Value ticket = createVariable(loc);
+  Value ticket = createVariable(construct.start);
   b.setInsertionPoint(construct.start);
   StoreOp::create(b, loc, createI32(b, loc, 0), ticket);
 
@@ -182,38 +216,25 @@ void MaskBuilder::takeDetours(Construct &construct, Operation *rest) {
   auto &exits = plans[&construct].earlyExits;
   llvm::partition(exits,
                   [&](BlockOperand *edge) { return edge->get() == exit; });
-  DenseMap<Block *, Block *> sharedDetours;
-  SmallVector<cf::CondBranchOp> dispatches;
+  DenseMap<Block *, Dispatch> dispatches;
   for (BlockOperand *edge : exits) {
-    Block *target = edge->get();
-    if (Block *detour = sharedDetours.lookup(target)) {
-      edge->set(detour);
-      continue;
-    }
+    Dispatch &dispatch = dispatches[edge->get()];
+    if (!dispatch.number)
+      dispatch =
+          createDispatch(construct, ticket, dispatches.size(), edge->get());
+
     Block *detour = b.createBlock(merge);
-    unsigned number = dispatches.size() + 1;
-    StoreOp::create(b, loc, createI32(b, loc, number), ticket);
+    StoreOp::create(b, loc, createI32(b, loc, dispatch.number), ticket);
+    MutableOperandRange operands = getEdgeOperands(*edge);
+    for (auto [operand, variable] : llvm::zip(operands, dispatch.luggage))
+      StoreOp::create(b, loc, operand.get(), variable);
+    operands.clear();
+    edge->set(detour);
     auto unused =
         llvm::map_to_vector(merge->getArgumentTypes(), [&](Type type) {
           return createZero(b, loc, type);
         });
     cf::BranchOp::create(b, loc, merge, unused);
-    if (target->args_empty())
-      sharedDetours[target] = detour;
-
-    Block *test = rest->getBlock();
-    Block *next = test->splitBlock(rest);
-    b.setInsertionPointToEnd(test);
-    Value held = LoadOp::create(b, loc, b.getI32Type(), ticket);
-    dispatches.push_back(cf::CondBranchOp::create(
-        b, loc, createEquals(loc, held, createI32(b, loc, number)), target,
-        getEdgeOperands(*edge).getAsOperandRange(), next, ValueRange()));
-    getEdgeOperands(*edge).clear();
-    edge->set(detour);
-  }
-  for (cf::CondBranchOp dispatch : dispatches) {
-    splittingBranches.push_back(dispatch);
-    noteExit(dispatch->getBlockOperands()[0], construct.parent);
   }
 }
 
@@ -231,7 +252,7 @@ void MaskBuilder::rejoin(Construct &construct) {
   StoreOp::create(b, loc, lanes, mask);
   StoreOp::create(b, loc, wasWhole, isWhole);
   if (!plan.earlyExits.empty())
-    takeDetours(construct, construct.end);
+    takeDetours(construct);
 }
 
 /// The lanes of `active` that take the same edge of a switch as this one.
@@ -309,10 +330,11 @@ void MaskBuilder::run() {
   findEarlyExits();
 
   Location loc = flat.function.getLoc();
-  b.setInsertionPointToStart(&flat.function.front());
+  Operation *first = &flat.function.front().front();
+  mask = createVariable(first);
+  isWhole = createVariable(first);
+  b.setInsertionPoint(first);
   Value firstMask = createFirstMask(loc);
-  mask = createVariable(loc);
-  isWhole = createVariable(loc);
   StoreOp::create(b, loc, firstMask, mask);
   StoreOp::create(b, loc, createInt(b, loc, b.getI1Type(), 1), isWhole);
   for (auto op : flat.function.getOps<SubgroupOpInterface>()) {
@@ -353,8 +375,8 @@ void repairDominance(func::FuncOp function) {
       }
       Value &home = homes[value];
       if (!home) {
-        auto definer = OpBuilder::atBlockBegin(&function.front());
-        home = VariableOp::create(definer, value.getLoc(), 8, 8);
+        home = createVariable(&function.front().front());
+        OpBuilder definer(function.getContext());
         definer.setInsertionPointAfterValue(value);
         StoreOp::create(definer, value.getLoc(), value, home);
       }

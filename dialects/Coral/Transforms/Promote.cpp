@@ -128,6 +128,7 @@ private:
   };
 
   void buildTree();
+  Block *getScope(const Slot &slot);
   void placeArguments(unsigned slot);
   void rename(Block *block);
   void define(unsigned slot, Value value);
@@ -163,10 +164,20 @@ void Promoter::buildTree() {
   }
 }
 
+/// A block at whose start the slot's contents do not matter, and which
+/// dominates all its accesses.
+Block *Promoter::getScope(const Slot &slot) {
+  Block *common = getCommonDominator(dominance, slot.accesses);
+  if (isa_and_nonnull<StoreOp>(getFirstInBlock(common, slot.accesses)))
+    return common;
+  return slot.variable->getBlock();
+}
+
 void Promoter::placeArguments(unsigned index) {
   const Slot &slot = slots[index];
   if (llvm::none_of(slot.accesses, llvm::IsaPred<LoadOp>))
     return;
+  Block *scope = getScope(slot);
   llvm::SmallSetVector<Block *, 8> definers;
   for (Operation *access : slot.accesses)
     if (isa<StoreOp>(access))
@@ -174,9 +185,8 @@ void Promoter::placeArguments(unsigned index) {
   for (size_t i = 0; i < definers.size(); ++i) {
     for (Block *join : nodes[definers[i]].frontier) {
       auto &merged = nodes[join].merged;
-      // Outside the variable's scope its contents do not matter.
       if ((!merged.empty() && merged.back() == index) ||
-          !dominance.properlyDominates(slot.variable->getBlock(), join))
+          !dominance.properlyDominates(scope, join))
         continue;
       merged.push_back(index);
       join->addArgument(slot.type, slot.variable->getLoc());

@@ -135,14 +135,9 @@ private:
 
 /// The last barrier that the whole workgroup passes before any of `reads`.
 BarrierOp FirstContents::findBarrierBefore(ArrayRef<Operation *> reads) {
-  Block *block = reads[0]->getBlock();
-  for (Operation *read : reads)
-    block = dominance.findNearestCommonDominator(block, read->getBlock());
-  Operation *limit = block->getTerminator();
-  for (Operation *read : reads)
-    if (read->getBlock() == block && read->isBeforeInBlock(limit))
-      limit = read;
-
+  Block *block = getCommonDominator(dominance, reads);
+  Operation *first = getFirstInBlock(block, reads);
+  Operation *limit = first ? first : block->getTerminator();
   while (true) {
     if (uniformity.isUniform(block))
       for (Operation *op = limit; op; op = op->getPrevNode())

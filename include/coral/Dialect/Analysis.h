@@ -18,6 +18,15 @@ llvm::SmallVector<mlir::Block *> getBlockOrder(mlir::Region &body);
 mlir::Block *getImmediateDominator(mlir::DominanceInfo &dominance,
                                    mlir::Block *block);
 
+/// The nearest block that dominates all of `ops`, of which there is at least
+/// one.
+mlir::Block *getCommonDominator(mlir::DominanceInfo &dominance,
+                                llvm::ArrayRef<mlir::Operation *> ops);
+
+/// The first of `ops` that stands in `block`, or null.
+mlir::Operation *getFirstInBlock(mlir::Block *block,
+                                 llvm::ArrayRef<mlir::Operation *> ops);
+
 /// The operands that the branch of `edge` passes along it.
 mlir::MutableOperandRange getEdgeOperands(mlir::BlockOperand &edge);
 
