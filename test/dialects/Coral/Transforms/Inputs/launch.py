@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 
-def launch(source, device, given, result, groups=1, flags=()):
+def launch(source, device, given, result, groups=1, flags=(), suffix=".wgsl"):
     """Returns what `result` holds after the launch."""
     with tempfile.TemporaryDirectory() as folder:
-        shader, first, second = (Path(folder, name) for name in ("k.wgsl", "in.bin", "out.bin"))
+        shader, first, second = (Path(folder, name) for name in ("k" + suffix, "in.bin", "out.bin"))
         shader.write_text(source)
         given.tofile(first)
         result.tofile(second)
