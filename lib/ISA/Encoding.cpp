@@ -87,8 +87,8 @@ OperandSpec locate(const Row &row, unsigned index, unsigned form) {
   } else if (getSpecialKind(Place::C, form)) {
     const OperandSpec &c = row.operands[index + 1];
     spec.position = c.position;
-    // Integer rows that negate only B have no flag of their own for C.
-    moveFlags(spec, c.negBit ? c.negBit : 75, c.absBit, c.swizzleBit);
+    moveFlags(spec, c.negBit ? c.negBit : spec.displacedNegBit, c.absBit,
+              c.swizzleBit);
   }
   return spec;
 }

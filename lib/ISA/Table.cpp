@@ -189,7 +189,8 @@ void addComparisons(Builder &table) {
   };
   extreme(ROW(VIMNMX, ALU, 0x48)).sources({a, sb, p}).fixed(noU | noV);
   extreme(ROW(VIMNMX3, ALU, 0x0f)).sources({a, b, regC, p});
-  extreme(ROW(VIADDMNMX, ALU, 0x46)).sources({a, b.neg(63), c, p});
+  extreme(ROW(VIADDMNMX, ALU, 0x46))
+      .sources({a, b.neg(63).with(&Spec::displacedNegBit, 75), c, p});
   ROW(VABSDIFF, ALU, 0x14)
       .suffixes({signedness(73)})
       .results({d, carry})

@@ -97,6 +97,8 @@ struct OperandSpec {
   uint8_t negBit = 0;
   uint8_t absBit = 0;
   uint8_t swizzleBit = 0;
+  /// B takes the flags of C along with its place. This serves if C has none.
+  uint8_t displacedNegBit = 0;
   Swizzles swizzles = Swizzles::None;
   Width width = Width::One;
   Style style = Style::Unsigned;

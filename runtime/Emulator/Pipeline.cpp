@@ -76,24 +76,35 @@ unsigned getNeededCycles(const isa::Timing &timing, const Op &earlier,
 
 /// Instructions in one queue keep their order, so a wait for one also covers
 /// those before it. ptxas relies on exactly these queues.
-enum class Queue : uint8_t { None, Slow, Shared, Memory, Special, Reduce };
+enum class Queue : uint8_t {
+  None,
+  Slow,
+  Slow64,
+  Shared,
+  Memory,
+  Special,
+  Reduce
+};
 constexpr unsigned numQueues = unsigned(Queue::Reduce) + 1;
+
+Queue getSourceQueue(const Op &op) {
+  if (op.properties->pipe == isa::Pipe::Slow)
+    return std::ranges::max(op.widths) > 1 ? Queue::Slow64 : Queue::Slow;
+  bool isAccess = op.properties->pipe == isa::Pipe::Memory &&
+                  op.properties->space != isa::MemorySpace::None;
+  return isAccess || op.getOpcode() == Opcode::SHFL ? Queue::Memory
+                                                    : Queue::None;
+}
 
 Queue getResultQueue(const Op &op) {
   if (op.properties->pipe == isa::Pipe::Slow)
-    return Queue::Slow;
+    return getSourceQueue(op);
   if (op.getOpcode() == Opcode::SHFL ||
       op.properties->space == isa::MemorySpace::Shared)
     return Queue::Shared;
   if (op.getOpcode() == Opcode::S2UR)
     return Queue::Special;
   return op.getOpcode() == Opcode::REDUX ? Queue::Reduce : Queue::None;
-}
-
-Queue getSourceQueue(const Op &op) {
-  if (op.properties->pipe == isa::Pipe::Slow)
-    return Queue::Slow;
-  return op.properties->pipe == isa::Pipe::Memory ? Queue::Memory : Queue::None;
 }
 
 bool areOrdered(Queue first, Queue second) {

@@ -33,8 +33,8 @@ public:
   /// A wait issues at least this long after the scoreboard's setter.
   static constexpr unsigned scoreboardDelay = 2;
 
-  /// Whether scoreboards guard the results and the register sources (uniform
-  /// registers too, but no predicate).
+  /// Whether scoreboards guard the results and the sources in vector registers.
+  /// All other sources are read at issue.
   bool hasVariableLatency(Opcode opcode) const;
 
   unsigned readAfterWrite(Access write, Access read) const;

@@ -2,3 +2,4 @@ coral_add_library(CoralISAForms LAYER Std SOURCES Forms.cpp LINK CoralISA)
 target_include_directories(CoralISAForms PRIVATE ${PROJECT_SOURCE_DIR}/lib/ISA)
 
 coral_add_program(coral-write-forms LAYER Std SOURCES WriteForms.cpp LINK CoralBinary CoralISAForms)
+coral_add_unittest(ISATests LAYER Std SOURCES ISATest.cpp LINK CoralISAForms)

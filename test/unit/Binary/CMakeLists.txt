@@ -1,0 +1,1 @@
+coral_add_unittest(BinaryTests LAYER Std SOURCES BinaryTest.cpp LINK CoralBinary)

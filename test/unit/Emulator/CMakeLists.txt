@@ -1,0 +1,1 @@
+coral_add_unittest(EmulatorTests LAYER Std SOURCES EmulatorTest.cpp LINK CoralEmulator)
