@@ -11,15 +11,17 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-# Each seed_IMPORTER function fills the folder that it is given. Many tests are
-# invalid on purpose, and give no seed.
+# Each seed_IMPORTER function fills the folder that it is given. A test that only
+# Coral accepts may give no seed.
 seed_spirv() {
   local file
   for file in test/cases/*.comp test/Import/GLSL/*.comp; do
-    glslangValidator --target-env vulkan1.2 -o "$1/${file##*/}" "$file" >/dev/null || true
+    sed '/^#version/a #extension GL_GOOGLE_include_directive : enable' "$file" |
+      glslangValidator --stdin -S comp -Itest/Import/GLSL/Inputs --target-env vulkan1.2 \
+        -o "$1/${file##*/}" >/dev/null || true
   done
   for file in test/Import/SPIRV/*.spvasm; do
-    spirv-as --target-env spv1.4 -o "$1/${file##*/}" "$file" 2>/dev/null || true
+    spirv-as --target-env "$(grep -om1 'spv1\.[0-9]' "$file")" -o "$1/${file##*/}" "$file"
   done
 }
 

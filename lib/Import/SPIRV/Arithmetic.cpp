@@ -124,10 +124,11 @@ static Outcome importBits(Site &s) {
   switch (opcode) {
   case spv::OpNot:
     return s.map("i:=", [&](ScalarsRef x) { return invert(e, x[0]); });
+  // The GLSL front end also applies these two to booleans.
   case spv::OpBitwiseAnd:
-    return s.map<arith::AndIOp>("i:==");
+    return s.map<arith::AndIOp>("n:==");
   case spv::OpBitwiseOr:
-    return s.map<arith::OrIOp>("i:==");
+    return s.map<arith::OrIOp>("n:==");
   case spv::OpBitwiseXor:
     return s.map<arith::XOrIOp>("i:==");
   case spv::OpShiftLeftLogical:

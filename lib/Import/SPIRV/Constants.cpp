@@ -65,8 +65,11 @@ Constants::Constants(const Module &module, TypeTable &types,
       overrides(options.overrides), isOverrideUsed(overrides.size()) {}
 
 bool Constants::isDeclaration(const Instruction &inst) {
-  return inst.opcode == spv::OpUndef || (inst.opcode >= spv::OpConstantTrue &&
-                                         inst.opcode <= spv::OpSpecConstantOp);
+  // Module::normalise leaves OpAll and OpAny among the constants.
+  return llvm::is_contained({spv::OpUndef, spv::OpAll, spv::OpAny},
+                            inst.opcode) ||
+         (inst.opcode >= spv::OpConstantTrue &&
+          inst.opcode <= spv::OpSpecConstantOp);
 }
 
 const Constant *Constants::find(Id id) const {

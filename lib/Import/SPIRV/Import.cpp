@@ -6,6 +6,7 @@
 #include "Functions.h"
 #include "Limits.h"
 
+#include "mlir/IR/Verifier.h"
 #include "llvm/Support/SourceMgr.h"
 
 using namespace coral;
@@ -166,13 +167,21 @@ static OwningOpRef<ModuleOp> importModule(Module &module, bool trusted,
   if (failed(module.parse()) || failed(checkCapabilities(module)))
     return nullptr;
   auto entryPoints = selectEntryPoints(module, options.entry);
-  if (failed(entryPoints) || (!trusted && failed(validate(module, strict))))
+  if (failed(entryPoints))
+    return nullptr;
+  FailureOr<Validated> validated =
+      trusted ? Validated::All : validate(module, strict);
+  if (failed(validated))
     return nullptr;
 
   module.origin.getContext()->loadDialect<ir::CoralDialect>();
   OwningOpRef<ModuleOp> output = ModuleOp::create(module.origin);
   Globals globals(module, *output, options);
   if (failed(globals.declare()) || failed(importKernels(globals, *entryPoints)))
+    return nullptr;
+  // The importer has checked the branches, which leaves dominance.
+  if (validated == Validated::AllButControlFlow &&
+      failed(mlir::verify(*output)))
     return nullptr;
   return output;
 }

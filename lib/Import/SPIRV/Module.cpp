@@ -43,33 +43,46 @@ LogicalResult Module::checkHeader() const {
   return success();
 }
 
-/// SPIRV-Tools refuses any number that is newer than it is. These mean nothing
-/// here, so they are replaced by ones that it knows.
-void Module::dropUnknownHints() {
+/// Rewrites the last instruction of `words`, which starts at `start`, if
+/// SPIRV-Tools would refuse it for no good reason.
+static void normaliseInstruction(std::vector<uint32_t> &words, size_t start) {
   // Asks for the reconvergence that Coral always gives.
   constexpr uint32_t maximallyReconverges = 6023;
-  size_t kept = headerWords, next = headerWords;
-  while (next < words.size()) {
-    uint32_t opcode = words[next] & spv::OpCodeMask;
-    size_t size = words[next] >> spv::WordCountShift;
-    if (size == 0 || size > words.size() - next)
-      size = words.size() - next;
-    if (opcode == spv::OpSource && size > 1)
-      words[next + 1] = spv::SourceLanguageUnknown;
-    if (opcode != spv::OpExecutionMode || size != 3 ||
-        words[next + 2] != maximallyReconverges) {
-      std::memmove(&words[kept], &words[next], 4 * size);
-      kept += size;
-    }
-    next += size;
+  auto inst = llvm::MutableArrayRef(words).drop_front(start);
+  uint32_t opcode = inst[0] & spv::OpCodeMask;
+  if (opcode == spv::OpSource && inst.size() > 1) {
+    // The language may be newer than SPIRV-Tools is.
+    inst[1] = spv::SourceLanguageUnknown;
+  } else if (opcode == spv::OpExecutionMode && inst.size() == 3 &&
+             inst[2] == maximallyReconverges) {
+    words.resize(start);
+  } else if (opcode == spv::OpSpecConstantOp && inst.size() == 5 &&
+             (inst[3] == spv::OpAll || inst[3] == spv::OpAny)) {
+    // glslang compares vectors so, though SPIR-V has no such constants.
+    inst[0] = 4 << spv::WordCountShift | inst[3];
+    words.erase(words.begin() + start + 3);
   }
-  words.resize(kept);
+}
+
+void Module::normalise() {
+  std::vector<uint32_t> original = std::exchange(words, {});
+  ArrayRef<uint32_t> rest = ArrayRef(original).drop_front(headerWords);
+  words.assign(original.begin(), original.begin() + headerWords);
+  while (!rest.empty()) {
+    size_t start = words.size(), size = rest[0] >> spv::WordCountShift;
+    if (size == 0 || size > rest.size())
+      break;
+    llvm::append_range(words, rest.take_front(size));
+    normaliseInstruction(words, start);
+    rest = rest.drop_front(size);
+  }
+  llvm::append_range(words, rest);
 }
 
 LogicalResult Module::parse() {
   if (failed(checkHeader()))
     return failure();
-  dropUnknownHints();
+  normalise();
 
   spvtools::Context tools(SPV_ENV_UNIVERSAL_1_6);
   spv_diagnostic diagnostic = nullptr;
@@ -158,7 +171,8 @@ void Module::annotate(const Instruction &inst) {
   ArrayRef<uint32_t> operands = inst.operands;
   switch (inst.opcode) {
   case spv::OpCapability:
-    return capabilities.push_back(operands[0]);
+    capabilities.insert(operands[0]);
+    return;
   case spv::OpName:
     // Names reach JSON and terminals.
     if (llvm::json::isUTF8(inst.getString(1)))
@@ -182,6 +196,7 @@ void Module::annotate(const Instruction &inst) {
 }
 
 void Module::decorate(Id id, uint32_t member, ArrayRef<uint32_t> decoration) {
+  usedDecorations.insert(decoration[0]);
   if (!getDecoration(id, spv::Decoration(decoration[0]), member))
     decorations[{id, member}].push_back(
         {decoration[0], decoration.size() > 1 ? decoration[1] : 0});
@@ -202,7 +217,7 @@ std::optional<uint32_t> Module::getDecoration(Id id, spv::Decoration decoration,
 }
 
 bool Module::hasCapability(spv::Capability capability) const {
-  return llvm::is_contained(capabilities, uint32_t(capability));
+  return capabilities.contains(capability);
 }
 
 StringRef Module::getExtendedSet(const Instruction &inst) const {

@@ -6,6 +6,7 @@
 
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
 
 #include <spirv/unified1/spirv.hpp>
 
@@ -100,6 +101,11 @@ public:
   std::optional<uint32_t> getDecoration(Id id, spv::Decoration decoration,
                                         uint32_t member = noMember) const;
 
+  /// Whether anything has a decoration.
+  bool usesDecoration(spv::Decoration decoration) const {
+    return usedDecorations.contains(decoration);
+  }
+
   mlir::Location getLocation(const Instruction &inst) const;
   mlir::InFlightDiagnostic emitError(const Instruction &inst) const;
 
@@ -113,7 +119,7 @@ private:
   };
 
   LogicalResult checkHeader() const;
-  void dropUnknownHints();
+  void normalise();
   LogicalResult add(const spv_parsed_instruction_t &parsed);
   void place(const Instruction &inst);
   void annotate(const Instruction &inst);
@@ -130,7 +136,8 @@ private:
   llvm::DenseMap<Id, StringRef> names;
   llvm::DenseMap<std::pair<Id, uint32_t>, SmallVector<Decoration, 2>>
       decorations;
-  SmallVector<uint32_t> capabilities;
+  llvm::DenseSet<uint64_t> usedDecorations;
+  llvm::DenseSet<uint64_t> capabilities;
   mutable llvm::DenseMap<const Instruction *, mlir::LocationAttr> locations;
 
   // The state of the parse.
@@ -138,9 +145,11 @@ private:
   const Instruction *line = nullptr;
 };
 
+enum class Validated { All, AllButControlFlow };
+
 /// Runs SPIRV-Tools' validator: with Vulkan's rules if `strict`, and else with
 /// SPIR-V's own.
-LogicalResult validate(const Module &module, bool strict);
+FailureOr<Validated> validate(const Module &module, bool strict);
 
 } // namespace coral::spirv
 

@@ -9,6 +9,9 @@ using namespace coral;
 using namespace coral::spirv;
 using llvm::Twine;
 
+constexpr StringRef noTextures =
+    "textures and images are not supported; use a buffer";
+
 std::string DataType::getScalarName() const {
   if (kind == Bool)
     return "bool";
@@ -103,7 +106,7 @@ DataType TypeTable::build(const Instruction &inst, uint64_t length) {
     return buildStruct(inst);
   case spv::OpTypeImage:
   case spv::OpTypeSampledImage:
-    return refuse("textures and images are not supported; use a buffer");
+    return refuse(noTextures);
   case spv::OpTypeSampler:
     return refuse("samplers are not supported; use a buffer");
   case spv::OpTypeRayQueryKHR:
@@ -162,6 +165,8 @@ DataType TypeTable::buildPointer(const Instruction &inst) {
   if (const DataType *pointee = natural.lookup(type.pointee);
       pointee && pointee->refusal)
     return {.refusal = pointee->refusal};
+  if (type.storage == spv::StorageClassImage)
+    return refuse(noTextures);
   std::optional<ir::Space> space = getSpaceOfClass(type.storage);
   if (!space)
     return refuse(
