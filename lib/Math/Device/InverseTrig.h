@@ -41,7 +41,7 @@ CORAL_INLINE double asin(double x) {
 
 CORAL_INLINE double acos(double x) {
   bool small = isBelow(x, 0.5);
-  bool negative = i32(highWord(x)) < 0;
+  bool negative = coarse(x) < 0;
   double factor = small ? -1 : 2;
   return fromQuarterTurns(small      ? 1
                           : negative ? 2
@@ -111,7 +111,7 @@ CORAL_RARE double atan2Rare(double y, double x) {
 }
 
 CORAL_INLINE double atan2(double y, double x) {
-  double result = copySign(upperAngle(abs(y), abs(x), i32(highWord(x)) < 0), y);
+  double result = copySign(upperAngle(abs(y), abs(x), coarse(x) < 0), y);
   if (unlikely(!(isWithin(abs(y), 0x1p-400, 0x1p400) &
                  isWithin(abs(x), 0x1p-400, 0x1p400))))
     result = atan2Rare(y, x);

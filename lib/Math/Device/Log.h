@@ -68,33 +68,27 @@ CORAL_INLINE Pair logFinePair(const LogParts &parts) {
 CORAL_INLINE double changeBase(Pair ln, Pair factor) {
   return fma(ln.hi, factor.hi, fma(ln.hi, factor.lo, ln.lo * factor.hi));
 }
+CORAL_INLINE double toBase2(Pair ln) { return changeBase(ln, log2e); }
+CORAL_INLINE double toBase10(Pair ln) { return changeBase(ln, log10e); }
 
-/// The logarithm of zero, a negative number, infinity or NaN.
-CORAL_INLINE double logSpecial(double x) {
-  return x == 0 ? -infinity : x > 0 ? x : notANumber;
-}
-
-CORAL_RARE double logRare(double x, double factorHi, double factorLo) {
+template <double (&Finish)(Pair)>
+CORAL_RARE double logRare(double x) {
   if (!(x > 0 && isFinite(x)))
-    return logSpecial(x);
-  return changeBase(logPair(logPartsAnywhere(x)), {factorHi, factorLo});
+    return x == 0 ? -infinity : x > 0 ? x : notANumber;
+  return Finish(logPair(logPartsAnywhere(x)));
 }
 
-CORAL_INLINE double log(double x) {
-  double result = rounded(logPair(logParts(x)));
+template <double (&Finish)(Pair)>
+CORAL_INLINE double logarithm(double x) {
+  double result = Finish(logPair(logParts(x)));
   if (unlikely(!isOrdinaryForLog(x)))
-    result = logRare(x, 1, 0);
+    result = logRare<Finish>(x);
   return result;
 }
 
-CORAL_INLINE double logTimes(double x, Pair factor) {
-  double result = changeBase(logPair(logParts(x)), factor);
-  if (unlikely(!isOrdinaryForLog(x)))
-    result = logRare(x, factor.hi, factor.lo);
-  return result;
-}
-CORAL_INLINE double log2(double x) { return logTimes(x, log2e); }
-CORAL_INLINE double log10(double x) { return logTimes(x, log10e); }
+CORAL_INLINE double log(double x) { return logarithm<rounded>(x); }
+CORAL_INLINE double log2(double x) { return logarithm<toBase2>(x); }
+CORAL_INLINE double log10(double x) { return logarithm<toBase10>(x); }
 
 /// ln(1 + f), for -1 < f < 2^1018 and |f.lo| < 2^-25 |f.hi|.
 CORAL_INLINE double log1pOfPair(Pair f) {
@@ -113,7 +107,7 @@ CORAL_INLINE double log1pOfPair(Pair f) {
 CORAL_INLINE double log1p(double x) {
   double result = copySign(log1pOfPair({x, -0.0}), x);
   if (unlikely(!isOrdinaryForLog(1 + x)))
-    result = logRare(1 + x, 1, 0);
+    result = logRare<rounded>(1 + x);
   return result;
 }
 
