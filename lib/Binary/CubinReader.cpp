@@ -177,7 +177,7 @@ Status Reader::readCode(const ElfSymbol &symbol, CubinKernel &kernel) const {
     return inputFailure(
         "kernel '" + name + "' must be linked with '" +
         std::string(file.symbols[(*relocations)[0].symbol].name) +
-        "'; compile it as one whole program, without -G");
+        "'; compile it as one whole program");
   kernel.code.assign(text.data.begin(), text.data.end());
 
   for (const ElfSymbol &other : file.symbols)

@@ -96,8 +96,8 @@ void wake(Warp &warp, Mask lanes) {
     group->wait = Wait::None;
     for (auto other = group + 1; other != groups.end(); ++other) {
       if (other->lanes & lanes && other->address == group->address) {
+        group->pipeline.merge(group->lanes, other->pipeline, other->lanes);
         group->lanes |= std::exchange(other->lanes, 0);
-        group->pipeline.merge(other->pipeline);
       }
     }
   }

@@ -164,7 +164,8 @@ void Executor::runInstruction(Warp &warp) {
   Mask lanes = present & Step::test(warp, op->instruction.guard);
   // A uniform result reaches every lane, whichever of them asked for it.
   if (auto hazard = group.pipeline.issue(
-          *op, lanes && op->writes.hasUniform ? present : lanes)) {
+          *op, present, lanes && op->writes.hasUniform ? present : lanes,
+          block.statistics.warpInstructions)) {
     block.hazard = std::move(hazard);
     return;
   }

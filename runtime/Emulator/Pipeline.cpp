@@ -117,44 +117,39 @@ bool sets(const Op &op, unsigned waitMask) {
          waitMask;
 }
 
-/// A scoreboard counts only to 63, so older repeats tell nothing new.
-constexpr unsigned mostPending = 64;
-
 } // namespace
 
 /// Ends what a wait covers, which is all but the `spared` latest setters.
 void Pipeline::retire(unsigned scoreboard, unsigned spared) {
-  // Whether each queue has got past the entry at hand.
-  std::array<bool, numQueues> written{}, read{};
+  // The lanes in which each queue has got past the entry at hand.
+  std::array<Mask, numQueues> written{}, read{};
   for (auto entry = inFlight.rbegin(); entry != inFlight.rend(); ++entry) {
     const isa::Control &control = entry->op->getControl();
-    bool hasWritten = entry->isWriting && control.writeScoreboard == scoreboard;
-    bool hasRead = hasWritten ||
-                   (entry->isReading && control.readScoreboard == scoreboard);
-    if (hasRead && spared) {
+    Mask hasWritten =
+        control.writeScoreboard == scoreboard ? entry->writing : 0;
+    Mask hasRead = control.readScoreboard == scoreboard ? entry->reading : 0;
+    if ((hasWritten || hasRead) && spared) {
       --spared;
       continue;
     }
-    bool &resultQueue = written[unsigned(getResultQueue(*entry->op))];
-    bool &sourceQueue = read[unsigned(getSourceQueue(*entry->op))];
-    hasWritten |= resultQueue;
-    hasRead |= hasWritten || sourceQueue;
-    entry->isWriting &= !hasWritten;
-    entry->isReading &= !hasRead;
-    resultQueue |= hasWritten;
-    sourceQueue |= hasRead;
-    written[unsigned(Queue::None)] = read[unsigned(Queue::None)] = false;
+    if (Queue queue = getResultQueue(*entry->op); queue != Queue::None)
+      hasWritten = written[unsigned(queue)] |= hasWritten;
+    hasRead |= hasWritten;
+    if (Queue queue = getSourceQueue(*entry->op); queue != Queue::None)
+      hasRead = read[unsigned(queue)] |= hasRead;
+    entry->writing &= ~hasWritten;
+    entry->reading &= ~hasRead;
   }
 }
 
 void Pipeline::summarize() {
   std::erase_if(inFlight, [](const InFlight &entry) {
-    return !entry.isReading && !entry.isWriting;
+    return !entry.reading && !entry.writing;
   });
   pendingReads = pendingWrites = 0;
   for (const InFlight &entry : inFlight) {
-    pendingReads |= entry.isReading ? entry.op->reads.summary : 0;
-    pendingWrites |= entry.isWriting ? entry.op->writes.summary : 0;
+    pendingReads |= entry.reading ? entry.op->reads.summary : 0;
+    pendingWrites |= entry.writing ? entry.op->writes.summary : 0;
   }
 }
 
@@ -205,29 +200,27 @@ std::optional<Hazard> Pipeline::checkInFlight(const Op &op, Mask lanes) const {
   std::optional<Hazard> hazard;
   for (const InFlight &entry : inFlight) {
     const Op &earlier = *entry.op;
-    auto report = [&](std::string_view name, const Use &use) {
+    auto check = [&](std::string_view name, const Use &use, Mask pending) {
       bool isGuard = use.access.operand == isa::Access::guard;
-      if (!hazard && entry.lanes & (isGuard ? allLanes : lanes))
+      if (!hazard && pending & entry.lanes & (isGuard ? allLanes : lanes))
         hazard = {name, use.getName() + " is not covered by a scoreboard wait",
                   &earlier};
     };
-    if (entry.isWriting)
-      forEachCommon(earlier.writes, op.reads, [&](auto &write, auto &read) {
-        if (entry.isReading || !isKnownEarly(earlier, write))
-          report("read after write", read);
-      });
-    if (entry.isWriting &&
-        !areOrdered(getResultQueue(earlier), getResultQueue(op)))
-      forEachCommon(earlier.writes, op.writes, [&](auto &first, auto &second) {
-        if (entry.isReading || !isKnownEarly(earlier, first))
-          report("write after write", second);
-      });
-    if (entry.isReading &&
-        !areOrdered(getSourceQueue(earlier), getSourceQueue(op)))
-      forEachCommon(earlier.reads, op.writes, [&](auto &read, auto &write) {
-        if (isReadLate(earlier, read))
-          report("write after read", write);
-      });
+    auto getPending = [&](const Use &result) {
+      return isKnownEarly(earlier, result) ? entry.reading : entry.writing;
+    };
+    forEachCommon(earlier.writes, op.reads, [&](auto &write, auto &read) {
+      check("read after write", read, getPending(write));
+    });
+    forEachCommon(earlier.writes, op.writes, [&](auto &first, auto &second) {
+      if (!areOrdered(getResultQueue(earlier), getResultQueue(op)))
+        check("write after write", second, getPending(first));
+    });
+    forEachCommon(earlier.reads, op.writes, [&](auto &read, auto &write) {
+      if (isReadLate(earlier, read) &&
+          !areOrdered(getSourceQueue(earlier), getSourceQueue(op)))
+        check("write after read", write, entry.reading);
+    });
   }
   return hazard;
 }
@@ -261,7 +254,7 @@ std::optional<Hazard> Pipeline::updateReuseCaches(const Op &op, Mask lanes) {
   return std::nullopt;
 }
 
-void Pipeline::record(const Op &op, Mask lanes) {
+void Pipeline::advanceTime(const Op &op, Mask lanes) {
   recent.push_back({&op, now, lanes});
   // Stall 0 drains the pipeline.
   now += op.getControl().stall ? op.getControl().stall : horizon;
@@ -269,15 +262,23 @@ void Pipeline::record(const Op &op, Mask lanes) {
                std::ranges::find_if(recent, [&](const Recent &entry) {
                  return now - entry.time < horizon;
                }));
-  if (!op.hasVariableLatency)
-    return;
+}
 
-  // A loop may repeat an instruction forever without a wait.
-  InFlight entry{&op, lanes, true, true};
+void Pipeline::addInFlight(InFlight entry) {
+  const Op &op = *entry.op;
+  if (op.writes.list.empty() &&
+      op.getControl().writeScoreboard == isa::Control::noScoreboard)
+    entry.writing = 0;
+  // A loop may repeat an instruction forever without a wait. A scoreboard
+  // counts only to 63, so from there on the youngest stands for the others.
+  constexpr unsigned mostPending = 64;
   if (inFlight.size() >= mostPending)
     std::erase_if(inFlight, [&](const InFlight &older) {
-      if (older.op == &op)
+      if (older.op == &op) {
         entry.lanes |= older.lanes;
+        entry.reading |= older.reading;
+        entry.writing |= older.writing;
+      }
       return older.op == &op;
     });
   inFlight.push_back(entry);
@@ -285,7 +286,8 @@ void Pipeline::record(const Op &op, Mask lanes) {
   pendingWrites |= op.writes.summary;
 }
 
-std::optional<Hazard> Pipeline::issue(const Op &op, Mask lanes) {
+std::optional<Hazard> Pipeline::issue(const Op &op, Mask path, Mask lanes,
+                                      uint64_t serial) {
   if (auto hazard = wait(op))
     return hazard;
   if (auto hazard = checkStalls(op, lanes))
@@ -296,11 +298,13 @@ std::optional<Hazard> Pipeline::issue(const Op &op, Mask lanes) {
       return hazard;
   if (auto hazard = updateReuseCaches(op, lanes))
     return hazard;
-  record(op, lanes);
+  advanceTime(op, lanes);
+  if (op.hasVariableLatency)
+    addInFlight({&op, serial, lanes, path, path});
   return std::nullopt;
 }
 
-void Pipeline::merge(const Pipeline &other) {
+void Pipeline::merge(Mask path, const Pipeline &other, Mask otherPath) {
   uint64_t later = std::max(now, other.now);
   for (Recent &entry : recent)
     entry.time += later - now;
@@ -309,21 +313,21 @@ void Pipeline::merge(const Pipeline &other) {
   std::ranges::sort(recent, {}, &Recent::time);
   now = later;
 
-  // What only the other path has goes before the next entry that both have, so
-  // that each path keeps its order.
-  auto place = inFlight.end();
-  for (auto entry = other.inFlight.rbegin(); entry != other.inFlight.rend();
-       ++entry) {
-    auto same = std::find(inFlight.begin(), place, *entry);
-    place = same != place ? same : inFlight.insert(place, *entry);
+  // What was issued before the paths parted is in both lists. Each list speaks
+  // for its own lanes.
+  for (InFlight &entry : inFlight) {
+    entry.reading &= path;
+    entry.writing &= path;
   }
-  // Paths that disagree on the order leave copies, which would double with
-  // every merge. In a long list the youngest copy stands for the others.
-  for (auto entry = inFlight.begin();
-       entry != inFlight.end() && inFlight.size() > mostPending;)
-    entry = std::find(entry + 1, inFlight.end(), *entry) != inFlight.end()
-                ? inFlight.erase(entry)
-                : entry + 1;
+  for (const InFlight &entry : other.inFlight) {
+    auto place =
+        std::ranges::lower_bound(inFlight, entry.serial, {}, &InFlight::serial);
+    if (place == inFlight.end() || place->serial != entry.serial)
+      place = inFlight.insert(place, {entry.op, entry.serial, 0, 0, 0});
+    place->lanes |= entry.lanes;
+    place->reading |= entry.reading & otherPath;
+    place->writing |= entry.writing & otherPath;
+  }
   summarize();
   caches = {};
 }

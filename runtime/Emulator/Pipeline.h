@@ -18,11 +18,13 @@ class Pipeline {
 public:
   explicit Pipeline(const isa::Timing &timing) : timing(&timing) {}
 
-  /// `lanes` are those whose guard holds.
-  std::optional<Hazard> issue(const Op &op, Mask lanes);
+  /// `path` is the lanes of the group, and `lanes` those whose guard holds.
+  /// `serial` grows with every instruction that the warp issues on any path.
+  std::optional<Hazard> issue(const Op &op, Mask path, Mask lanes,
+                              uint64_t serial);
 
   /// Adds what is under way on another path that ends here.
-  void merge(const Pipeline &other);
+  void merge(Mask path, const Pipeline &other, Mask otherPath);
 
 private:
   struct Recent {
@@ -33,11 +35,12 @@ private:
 
   struct InFlight {
     const Op *op;
+    uint64_t serial;
     Mask lanes;
-    bool isReading;
-    bool isWriting;
-
-    bool operator==(const InFlight &) const = default;
+    /// The lanes on whose path no wait has yet covered the sources, and the
+    /// results. An instruction keeps its place in a queue whatever its guard.
+    Mask reading;
+    Mask writing;
   };
 
   struct CacheEntry {
@@ -51,7 +54,8 @@ private:
   std::optional<Hazard> checkStalls(const Op &op, Mask lanes) const;
   std::optional<Hazard> checkInFlight(const Op &op, Mask lanes) const;
   std::optional<Hazard> updateReuseCaches(const Op &op, Mask lanes);
-  void record(const Op &op, Mask lanes);
+  void advanceTime(const Op &op, Mask lanes);
+  void addInFlight(InFlight entry);
   void summarize();
 
   const isa::Timing *timing;

@@ -136,6 +136,34 @@ TEST_F(Emulator, WaitOnOnePathDoesNotCoverAnother) {
         "", "wait=1");
 }
 
+TEST_F(Emulator, QueueOnOnePathDoesNotCoverAnother) {
+  check("read after write", R"(LDS R5, [0x400]
+                               BSSY B0, `(.Lafter)
+                               $ BRA `(.Ljoin) ; {stall=5}
+                               LDS R6, [0x400] ; {stall=2 write=1}
+                             .Ljoin:
+                               BSYNC B0 ; {stall=5}
+                             .Lafter:
+                               MOV R7, R5 ; {wait=1})",
+        "@P0", "@!PT");
+}
+
+TEST_F(Emulator, ManyJoinsWithPendingWorkStayQuick) {
+  EXPECT_EQ(evaluate(R"(MOV R5, RZ
+                      .Lloop:
+                        STS [0x400], R0
+                        BSSY B0, `(.Lafter)
+                        @P0 BRA `(.Ljoin) ; {stall=5}
+                        STS [0x404], R0
+                      .Ljoin:
+                        BSYNC B0
+                      .Lafter:
+                        IADD3 R5, R5, 0x1, RZ ; {stall=4}
+                        ISETP.NE.AND P1, PT, R5, 0x1000, PT ; {stall=13 yield}
+                        @P1 BRA `(.Lloop) ; {stall=5})")[0],
+            0x1000U);
+}
+
 TEST_F(Emulator, ReuseCache) {
   check("stale reuse", "FADD R4, R4$, R0 ; {stall=4}\nFADD R6, R4, R0",
         ".reuse", "");
