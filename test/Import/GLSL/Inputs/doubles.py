@@ -32,7 +32,7 @@ shader.write_text(
     "layout(binding = 1) buffer Out { double results[]; };\n"
     "void main() {\n" + "".join(f"results[{i}] = {call};\n" for i, call in enumerate(CASES)) + "}\n"
 )
-for device in ("cpu",):
+for device in ("cpu", "emu"):
     command = f"coral run {shader} --device {device} --groups 1 --bind 0:0=f64:{X},{Y}"
     command += f" --bind 0:1=zeros:{8 * len(CASES)} --save 0:1={saved}"
     subprocess.run(command.split(), check=True)

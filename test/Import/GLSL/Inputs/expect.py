@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-DEVICES = ("cpu",)
+DEVICES = ("cpu", "emu")
 VERDICTS = {0: "never ran", 2: "failed", 3: "failed in some invocations"}
 
 

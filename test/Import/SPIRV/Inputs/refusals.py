@@ -37,7 +37,8 @@ def patched(binary, word, value):
 
 
 def function(name, body):
-    return f"%{name} = OpFunction %void None %action; %in{name} = OpLabel; {body}; OpReturn; OpFunctionEnd;"
+    header = f"%{name} = OpFunction %void None %action; %in{name} = OpLabel;"
+    return f"{header} {body}; OpReturn; OpFunctionEnd;"
 
 
 def call(name, result):
@@ -67,6 +68,12 @@ DOUBLE_EXP = assemble(
     body="%e = OpExtInst %double %std Exp %one",
 )
 
+# More blocks than the validator is shown.
+LONG = "".join(f"OpBranch %b{i}; %b{i} = OpLabel;" for i in range(1001))
+DIAMOND = "OpSelectionMerge %m None; OpBranchConditional %yes %t %m; %t = OpLabel;"
+DIAMOND += "%x = OpIAdd %uint %two %two; OpBranch %m; %m = OpLabel;"
+TRUTH = "%bool = OpTypeBool; %yes = OpConstantTrue %bool"
+
 # A module, what standard error must hold, and options.
 CASES = [
     (b"", "error: this is not a SPIR-V binary: the file is empty"),
@@ -83,6 +90,12 @@ CASES = [
     (DOUBLE_EXP, ""),
     (DOUBLE_EXP, "error: invalid SPIR-V: GLSL.std.450 Exp: expected Result Type", "--strict"),
     (assemble(body="%x = OpFAdd %uint %two %two"), "note: in the OpFAdd at byte 164"),
+    (
+        assemble("", 'OpName %m "m"', TRUTH, LONG + DIAMOND + "%y = OpPhi %uint %x %t %two %b1000"),
+        "",
+    ),
+    (assemble("", "", TRUTH, LONG + DIAMOND + "%y = OpNot %uint %x"), "does not dominate this use"),
+    (assemble(body=LONG + "%x = OpFAdd %uint %two %two"), "error: invalid SPIR-V: Expected float"),
     (assemble("OpCapability Kernel"), "error: the capability Kernel is not supported"),
     (
         assemble(

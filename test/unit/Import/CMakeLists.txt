@@ -1,0 +1,2 @@
+coral_add_unittest(ImportTests LAYER LLVM SOURCES BufferAddressTest.cpp
+  LINK CoralCompiler CoralRuntime)
