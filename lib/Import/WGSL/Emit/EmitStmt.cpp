@@ -133,7 +133,8 @@ void FunctionEmitter::emitDecl(const ValueDecl &decl) {
 
 void FunctionEmitter::emitAssignment(const AssignStmt &stmt) {
   if (!stmt.target) {
-    evaluate(*stmt.value);
+    if (!stmt.value->constant)
+      evaluate(*stmt.value);
     return;
   }
   Operand target = evaluate(*stmt.target);

@@ -20,8 +20,11 @@ const Type *Resolver::resolveUnary(UnaryExpr &expr) {
     return finishAccess(expr, operand, type->element);
   }
 
+  if (expr.op == UnaryOp::Negate && type->kind == Type::Matrix)
+    diags.lenient(expr.loc,
+                  "WGSL has no unary '-' for matrices; multiply by -1");
   const Type *scalar = type->scalar;
-  bool applies = type->isScalarOrVector() &&
+  bool applies = type->kind <= Type::Matrix &&
                  (expr.op == UnaryOp::Not ? scalar->kind == Type::Bool
                   : expr.op == UnaryOp::Complement
                       ? scalar->isInteger()
@@ -75,6 +78,15 @@ const Type *Resolver::resolveOperatorChain(BinaryExpr &outermost) {
 
 /// Checks an operator whose operands have been resolved.
 const Type *Resolver::finishBinary(BinaryExpr &expr) {
+  if (isShortCircuit(expr.op) && expr.lhs->type == expr.rhs->type &&
+      expr.lhs->type->kind == Type::Vector && expr.lhs->type->hasBool) {
+    BinaryOp bitwise =
+        expr.op == BinaryOp::LogicalAnd ? BinaryOp::And : BinaryOp::Or;
+    diags.lenient(expr.loc, quote(spelling(expr.op)) +
+                                " takes only scalars; write " +
+                                quote(spelling(bitwise)) + " for vectors");
+    expr.op = bitwise;
+  }
   expr.stage = latestStage({expr.lhs, expr.rhs});
   const Type *type = isShift(expr.op) ? matchShift(expr) : matchOperands(expr);
   if (!type)
@@ -165,12 +177,8 @@ std::nullptr_t Resolver::reportOperands(const BinaryExpr &expr) {
       expr.loc, "cannot " + action + " " + quote(lhs) + " and " + quote(rhs));
   if (!lhs->isScalarOrVector() || !rhs->isScalarOrVector())
     return nullptr;
-  if (lhs == rhs && lhs->scalar->kind == Type::Bool) {
-    if (isShortCircuit(expr.op))
-      error.note(expr.loc, "write " + quote(spelling(expr.op).take_front()) +
-                               " for vectors");
-    else if (expr.op == BinaryOp::Xor)
-      error.note(expr.loc, "write '!=' for bools");
+  if (lhs == rhs && lhs->hasBool && expr.op == BinaryOp::Xor) {
+    error.note(expr.loc, "write '!=' for bools");
   } else if ((isArithmetic(expr.op) || isComparison(expr.op)) &&
              lhs->scalar->isNumber() && rhs->scalar->isNumber() &&
              !commonType(lhs->scalar, rhs->scalar)) {

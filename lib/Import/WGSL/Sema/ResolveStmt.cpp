@@ -72,8 +72,10 @@ void Resolver::resolveCondition(Expr &condition) {
 
 void Resolver::resolveAssignment(AssignStmt &stmt) {
   if (!stmt.target) {
-    if (resolveValue(*stmt.value))
-      concretize(*stmt.value);
+    // Nothing is copied, so a buffer of any size may be named.
+    Expr &value = *stmt.value;
+    if (resolve(value) && !(value.address && value.type->isConstructible()))
+      load(value);
     return;
   }
   Expr &target = *stmt.target;

@@ -132,11 +132,16 @@ void Resolver::checkAttributes(ArrayRef<Attribute> attributes,
                                ArrayRef<StringRef> allowed, const Twine &what) {
   static constexpr StringRef flags[] = {"compute", "must_use", "native_f64",
                                         "invariant"};
+  static constexpr StringRef stageInterface[] = {"builtin", "interpolate",
+                                                 "invariant", "location"};
   for (const Attribute &attribute : attributes) {
     std::string name = quote("@" + attribute.name.str());
     if (diags.isFull())
       return;
-    if (!llvm::is_contained(allowed, attribute.name))
+    bool isAllowed = llvm::is_contained(allowed, attribute.name);
+    if (!isAllowed && llvm::is_contained(stageInterface, attribute.name))
+      diags.lenient(attribute.loc, name + " has no effect on " + what);
+    else if (!isAllowed)
       fail(attribute.loc,
            name + " is no attribute of " + what +
                Speller(attribute.name).considerAll(allowed).hint());

@@ -59,6 +59,7 @@ bool mayMix(BinaryOp outer, BinaryOp inner) {
 std::optional<UnaryOp> unaryOperator(Tok token) {
   switch (token) {
   case Tok::Minus:
+  case Tok::MinusMinus:
     return UnaryOp::Negate;
   case Tok::Bang:
     return UnaryOp::Not;
@@ -75,9 +76,12 @@ std::optional<UnaryOp> unaryOperator(Tok token) {
 
 } // namespace
 
-/// Consumes the first half of the `--` in `a--b`.
-void Parser::splitDoubledToken() {
-  tokens[position] = {Tok::Minus, peek().text.drop_front()};
+/// In an expression, `--` is two operators.
+void Parser::takeOperator() {
+  if (at(Tok::MinusMinus))
+    tokens[position] = {Tok::Minus, peek().text.drop_front()};
+  else
+    take();
 }
 
 Expr *Parser::parseExpr(unsigned leastPrecedence) {
@@ -87,10 +91,7 @@ Expr *Parser::parseExpr(unsigned leastPrecedence) {
     if (!next || next->precedence < leastPrecedence)
       break;
     auto *binary = make<BinaryExpr>(peek().loc());
-    if (at(Tok::MinusMinus))
-      splitDoubledToken();
-    else
-      take();
+    takeOperator();
     llvm::SaveAndRestore deeper(nesting, nesting + 1);
     binary->op = next->op;
     binary->lhs = lhs;
@@ -120,13 +121,14 @@ Expr *Parser::parseUnary() {
   llvm::SaveAndRestore deeper(nesting, nesting + 1);
   if (!checkNesting())
     return nullptr;
-  if (at(Tok::MinusMinus) || at(Tok::PlusPlus))
-    return fail(peek().loc(), quote(peek().text) + " is a statement in WGSL, "
-                                                   "and follows its variable");
+  if (at(Tok::PlusPlus))
+    return fail(peek().loc(),
+                "'++' is a statement in WGSL, and follows its variable");
   std::optional<UnaryOp> op = unaryOperator(peek().kind);
   if (!op)
     return parsePostfix(parsePrimary());
-  auto *unary = make<UnaryExpr>(take().loc());
+  auto *unary = make<UnaryExpr>(peek().loc());
+  takeOperator();
   unary->op = *op;
   return (unary->operand = parseUnary()) ? unary : nullptr;
 }

@@ -103,7 +103,7 @@ private:
   NameExpr *parseName();
   Expr *parseType();
   bool parseArguments(Tok close, ArrayRef<Expr *> &args);
-  void splitDoubledToken();
+  void takeOperator();
 
   Arena &arena;
   Diagnostics &diags;

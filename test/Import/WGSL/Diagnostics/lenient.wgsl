@@ -4,6 +4,7 @@ struct Weights { list: array<f32, 4> }
 @group(0) @binding(1) var<storage, read_write> same: u32;
 enable f64;
 override width: u32;
+fn plain(@location(0) x: f32) {}
 var<private> cells: array<f16, width>;
 
 @compute @workgroup_size(1u, 1i)
@@ -19,6 +20,8 @@ fn main(@builtin(local_invocation_index) i: u32) {
     _ = clamp(i, 2, 1) + width;
     abs(i);
     _ = subgroupAdd(i);
+    _ = vec2(true) && vec2(i > 0);
+    _ = -mat2x2f();
     loop {}
 }
 
