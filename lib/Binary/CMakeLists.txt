@@ -1,4 +1,4 @@
 coral_add_library(CoralBinary LAYER Std
-  SOURCES Assembler.cpp CubinReader.cpp CubinWriter.cpp Disassembler.cpp ELF.cpp ELFWriter.cpp
-          LineTable.cpp Note.cpp
+  SOURCES AMDChip.cpp Assembler.cpp CodeObject.cpp CubinReader.cpp CubinWriter.cpp
+          Disassembler.cpp ELF.cpp ELFWriter.cpp LineTable.cpp Note.cpp
   LINK CoralISA)

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "coral/Runtime/Binaries.h"
+#include "coral/Binary/AMDChip.h"
 #include "coral/Support/Text.h"
 
 namespace coral::runtime {
@@ -35,6 +36,8 @@ bool canRun(const DeviceInfo &device, std::string_view target) {
   std::optional<uint64_t> chip = smOf(device.target), code = smOf(target);
   if (chip && code)
     return *chip / 10 == *code / 10 && *chip >= *code;
+  if (const binary::AMDChip *amd = binary::AMDChip::find(device.target))
+    return amd->runs(target);
   return device.target == target;
 }
 
