@@ -196,6 +196,43 @@ static Value *expandSaturatingConversion(IRBuilderBase &builder,
   return builder.CreateTrunc(word, type);
 }
 
+/// Each narrow lane of a vector has a register to itself, so a bitcast from or
+/// to such a vector moves bits. InstCombine makes one of a truncated masked
+/// load.
+static Value *expandLaneCast(IRBuilderBase &builder, BitCastInst &cast) {
+  auto getNarrowLanes = [](Type *type) {
+    auto *vector = dyn_cast<FixedVectorType>(type);
+    return vector && type->getScalarSizeInBits() < 32 ? vector->getNumElements()
+                                                      : 1;
+  };
+  Value *source = cast.getOperand(0);
+  Type *from = source->getType(), *to = cast.getType();
+  unsigned lanesFrom = getNarrowLanes(from), lanesTo = getNarrowLanes(to);
+  if (lanesFrom == 1 && lanesTo == 1)
+    return nullptr;
+
+  Type *whole = builder.getIntNTy(to->getPrimitiveSizeInBits());
+  Value *bits = lanesFrom == 1 ? builder.CreateBitCast(source, whole)
+                               : Constant::getNullValue(whole);
+  for (unsigned i = 0; lanesFrom > 1 && i < lanesFrom; ++i) {
+    Value *lane = getBits(builder, builder.CreateExtractElement(source, i));
+    bits = builder.CreateOr(builder.CreateShl(builder.CreateZExt(lane, whole),
+                                              i * from->getScalarSizeInBits()),
+                            bits);
+  }
+  if (lanesTo == 1)
+    return builder.CreateBitCast(bits, to);
+  unsigned width = to->getScalarSizeInBits();
+  Value *result = PoisonValue::get(to);
+  for (unsigned i = 0; i < lanesTo; ++i) {
+    Value *lane = builder.CreateTrunc(builder.CreateLShr(bits, i * width),
+                                      builder.getIntNTy(width));
+    result = builder.CreateInsertElement(
+        result, builder.CreateBitCast(lane, to->getScalarType()), i);
+  }
+  return result;
+}
+
 /// An f16 takes part in comparisons and conversions as an f32. Every integer
 /// that an f32 would round is beyond the range of an f16.
 static Value *widenHalves(IRBuilderBase &builder, Instruction &inst) {
@@ -448,6 +485,8 @@ void sass::expandOperations(Function &function) {
                                              : splitOddAccess(builder, *access);
     if (auto *call = dyn_cast<IntrinsicInst>(&inst))
       return expandIntrinsic(builder, *call);
+    if (auto *cast = dyn_cast<BitCastInst>(&inst))
+      return expandLaneCast(builder, *cast);
     return widenHalves(builder, inst);
   });
 }
