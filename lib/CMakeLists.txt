@@ -1,5 +1,3 @@
 foreach(dir Support ISA Binary Math Import Conversion Optimizer Target Compiler)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${dir}/CMakeLists.txt)
-    add_subdirectory(${dir})
-  endif()
+  add_subdirectory(${dir})
 endforeach()

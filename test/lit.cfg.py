@@ -1,3 +1,4 @@
+import glob
 import os
 import shutil
 
@@ -16,8 +17,7 @@ path = os.pathsep.join(
         os.path.join(config.coral_build, "bin"),
         config.llvm_tools,
         os.environ["PATH"],
-        os.path.join(config.coral_source, ".tools", "bin"),
-        os.path.join(config.coral_source, ".tools", "nvcc", "bin"),
+        *sorted(glob.glob(os.path.join(config.coral_source, ".tools", "*", "bin"))),
     ]
 )
 config.environment["PATH"] = path

@@ -1,5 +1,3 @@
 foreach(dir Common WGSL SPIRV GLSL)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${dir}/CMakeLists.txt)
-    add_subdirectory(${dir})
-  endif()
+  add_subdirectory(${dir})
 endforeach()

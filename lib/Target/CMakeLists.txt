@@ -1,5 +1,3 @@
-foreach(dir Common CodeGen SASS CPU PTX AMDGPU)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${dir}/CMakeLists.txt)
-    add_subdirectory(${dir})
-  endif()
+foreach(dir Common CodeGen SASS CPU PTX)
+  add_subdirectory(${dir})
 endforeach()
