@@ -5,6 +5,7 @@
 #include "coral/Optimizer/MemoryAccess.h"
 
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/TargetTransformInfoImpl.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
@@ -16,26 +17,34 @@ namespace {
 
 /// Sizes of an unrolled loop, in instructions.
 constexpr unsigned fullUnrollSize = 600;
-/// Unrolling moves an indexed private array from memory to registers, which is
-/// worth a lot of code.
-constexpr unsigned privateArrayUnrollSize = 4000;
-constexpr unsigned partialUnrollSize = 100;
+/// Unrolling moves an indexed private array from memory to registers, and a
+/// table's entries into the instructions, which is worth a lot of code.
+constexpr unsigned arrayUnrollSize = 4000;
+/// The largest body that is unrolled partly, for each copy of it.
+constexpr unsigned partialUnrollSize = 25;
 /// A larger array would not fit in registers anyway.
 constexpr unsigned largestPromotedArray = 768;
 
-bool indexesPrivateArray(const Loop &loop) {
+/// Whether unrolling would make the index into a small private array, or into a
+/// constant table, a constant.
+bool indexesArray(const Loop &loop, ScalarEvolution &evolution) {
   for (BasicBlock *block : loop.blocks())
     for (Instruction &inst : *block) {
       auto *address = dyn_cast<GetElementPtrInst>(&inst);
       if (!address || loop.hasLoopInvariantOperands(address))
         continue;
-      auto *array = dyn_cast<AllocaInst>(getUnderlyingObject(address));
-      if (!array)
-        continue;
-      std::optional<TypeSize> size =
-          array->getAllocationSize(inst.getDataLayout());
-      if (size && size->getFixedValue() <= largestPromotedArray)
+      const Value *variable = getUnderlyingObject(address);
+      if (auto *array = dyn_cast<AllocaInst>(variable)) {
+        std::optional<TypeSize> size =
+            array->getAllocationSize(inst.getDataLayout());
+        if (size && size->getFixedValue() <= largestPromotedArray)
+          return true;
+      } else if (auto *table = dyn_cast<GlobalVariable>(variable);
+                 table && table->isConstant() &&
+                 evolution.hasComputableLoopEvolution(
+                     evolution.getSCEV(address), &loop)) {
         return true;
+      }
     }
   return false;
 }
@@ -125,16 +134,19 @@ GPUCostModel::getInstructionUniformity(const Value *value) const {
 }
 
 void GPUCostModel::getUnrollingPreferences(
-    Loop *loop, ScalarEvolution &, TTI::UnrollingPreferences &preferences,
-    OptimizationRemarkEmitter *) const {
+    Loop *loop, ScalarEvolution &evolution,
+    TTI::UnrollingPreferences &preferences, OptimizationRemarkEmitter *) const {
   preferences.Threshold =
-      indexesPrivateArray(*loop) ? privateArrayUnrollSize : fullUnrollSize;
+      indexesArray(*loop, evolution) ? arrayUnrollSize : fullUnrollSize;
   preferences.MaxIterationsCountToAnalyze = 0;
   preferences.UpperBound = true;
-  preferences.PartialThreshold = partialUnrollSize;
+  unsigned factor =
+      loop->getHeader()->getParent()->getFnAttributeAsParsedInteger(
+          unrollAttribute, 1);
+  preferences.PartialThreshold = factor * partialUnrollSize;
   preferences.Partial = preferences.Runtime =
       loop->isInnermost() && loop->getNumBlocks() == 1;
-  preferences.MaxCount = preferences.DefaultUnrollRuntimeCount = 4;
+  preferences.MaxCount = preferences.DefaultUnrollRuntimeCount = factor;
 }
 
 InstructionCost

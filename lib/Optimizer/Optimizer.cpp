@@ -6,6 +6,7 @@
 // threading, unswitching, peeling) are left out because they add divergence.
 
 #include "coral/Optimizer/Optimizer.h"
+#include "coral/Optimizer/GPUCostModel.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/CFG.h"
@@ -33,6 +34,16 @@ static bool hasLoops(Module &module) {
   return !backEdges.empty();
 }
 
+std::optional<unsigned> coral::getUnrollFactor(const TargetOptions &options) {
+  unsigned factor = 4;
+  for (StringRef text : options.switches)
+    if (auto [name, value] = text.split('='); name == "unroll")
+      if (value.getAsInteger(10, factor) || !isPowerOf2_32(factor) ||
+          factor > 16)
+        return std::nullopt;
+  return factor;
+}
+
 void coral::optimizeModule(Module &module, const TargetOptions &options) {
   (void)runPasses(module,
                   "always-inline,globaldce,function(coral-respect-fences)");
@@ -58,8 +69,13 @@ void coral::optimizeModule(Module &module, const TargetOptions &options) {
   if (options.optLevel >= 2)
     llvm::append_values(passes, "gvn<no-pre;no-load-pre>", "dse",
                         "loop-mssa(licm<allowspeculation>)");
-  if (options.optLevel >= 3 && options.chip != "cpu")
+  if (unsigned factor = getUnrollFactor(options).value_or(1);
+      factor > 1 && options.optLevel >= 3 && options.chip != "cpu") {
+    for (Function &function : module)
+      if (!function.isDeclaration())
+        function.addFnAttr(unrollAttribute, utostr(factor));
     passes.push_back("loop-unroll<O3;no-peeling>");
+  }
   llvm::append_values(passes, "adce", combine, simplifyBranches,
                       "coral-fold-guards");
   runOnFunctions(module, passes);

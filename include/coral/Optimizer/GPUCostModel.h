@@ -8,6 +8,9 @@
 
 namespace coral {
 
+/// The function attribute that holds the factor for partial unrolling.
+constexpr llvm::StringLiteral unrollAttribute = "coral-unroll";
+
 /// Costs, unrolling limits and sources of divergence for code at the waist.
 llvm::TargetTransformInfo getGPUCostModel(const llvm::Function &function);
 

@@ -13,6 +13,10 @@ namespace coral {
 /// library's entry points at every level, and never changes a rounding.
 void optimizeModule(llvm::Module &module, const TargetOptions &options);
 
+/// The factor by which loops of unknown length are unrolled, which the switch
+/// `unroll=N` sets; nothing if that is not a power of two up to 16.
+std::optional<unsigned> getUnrollFactor(const TargetOptions &options);
+
 /// Runs a pipeline, written as for `opt -passes`, with the GPU's cost model.
 /// It may name Coral's own passes, such as `coral-fold-guards`.
 Status runPasses(llvm::Module &module, llvm::StringRef pipeline);

@@ -6,7 +6,8 @@ coral_add_library(CoralSASS LAYER LLVM
     IR/Builder.cpp IR/ControlFlow.cpp IR/Legality.cpp IR/Liveness.cpp IR/MachineIR.cpp
     IR/Parser.cpp IR/Printer.cpp IR/Verifier.cpp
     Prepare/ExpandDivisions.cpp Prepare/ExpandOperations.cpp Prepare/MergeAccesses.cpp
-    Prepare/Prepare.cpp Prepare/SplitAddresses.cpp
+    Prepare/PrefetchLoads.cpp Prepare/Prepare.cpp Prepare/SkewSharedMemory.cpp
+    Prepare/SplitAddresses.cpp
     Schedule/DependenceGraph.cpp Schedule/Schedule.cpp
     Select/ModuleData.cpp Select/SelectFloat.cpp Select/SelectInteger.cpp
     Select/SelectMemory.cpp Select/SelectWarp.cpp Select/Selector.cpp

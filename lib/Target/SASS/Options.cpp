@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Options.h"
+#include "coral/Optimizer/Optimizer.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -12,9 +13,9 @@ using llvm::StringRef;
 /// Fewer would not hold the operands of one instruction, or a subroutine.
 constexpr unsigned leastRegisters = 16;
 
-constexpr std::array<StringRef, 8> optionalPasses = {
-    "addresses", "combine", "predicate", "uniform",
-    "balance",   "order",   "hoist",     "schedule"};
+constexpr StringRef optionalPasses[] = {
+    "addresses", "prefetch", "skew",  "constants", "combine", "predicate",
+    "uniform",   "balance",  "order", "hoist",     "schedule"};
 
 Result<Options> Options::parse(const TargetOptions &target) {
   Options options;
@@ -32,19 +33,21 @@ Result<Options> Options::parse(const TargetOptions &target) {
     } else if (name == "disable") {
       if (!llvm::is_contained(optionalPasses, value))
         return usageFailure("switch 'disable' needs one of: " +
-                            llvm::join(optionalPasses, ", "));
+                            llvm::join(llvm::ArrayRef(optionalPasses), ", "));
       options.disabled.insert(value);
+    } else if (name == "unroll" && !getUnrollFactor(target)) {
+      return usageFailure("switch 'unroll' needs 1, 2, 4, 8 or 16");
     } else if (name == "print-after") {
       options.printAfter.insert(value);
     } else if (text == "full-waits") {
       options.fullWaits = true;
     } else if (text == "verify-each") {
       options.verifyEach = true;
-    } else {
-      return usageFailure(
-          "unknown switch '" + text.str() +
-          "'; the SASS back end has disable, full-waits, "
-          "max-registers, print-after, register-budget and verify-each");
+    } else if (name != "unroll") {
+      return usageFailure("unknown switch '" + text.str() +
+                          "'; the SASS back end has disable, full-waits, "
+                          "max-registers, print-after, register-budget, unroll "
+                          "and verify-each");
     }
   }
   return options;

@@ -39,7 +39,13 @@ public:
   unsigned chooseBudget(unsigned pressure) const {
     if (kernel && options.registerBudget)
       return std::min(options.registerBudget - chip.reservedRegisters, most);
-    return roundUp(pressure + (kernel ? std::max(2U, pressure / 8) : 3));
+    if (!kernel)
+      return roundUp(pressure + 3);
+    // With half the warps resident, more of them hide less than more room does.
+    unsigned roomy = roundUp(pressure + std::max(8U, pressure / 4));
+    return 2 * getWarps(roomy) >= chip.maxWarps
+               ? roomy
+               : roundUp(pressure + std::max(2U, pressure / 8));
   }
 
   unsigned most;
@@ -146,6 +152,8 @@ Pipeline::allocate(Function function, const binary::KernelInfo *kernel) {
     }
     if (options.runs("hoist"))
       hoistConstants(attempt, std::max(target - 2, 0));
+    if (options.runs("constants"))
+      holdConstantsInUniforms(attempt, chip.uniformRegisters * 3 / 4);
     Pressure limits = getLimits(target);
     limits[RegClass::Pred] = predicates;
     if (options.runs("schedule"))

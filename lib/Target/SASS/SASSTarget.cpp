@@ -4,7 +4,7 @@
 #include "coral/Target/SASS/SASSTarget.h"
 #include "Control/Listing.h"
 #include "Pipeline.h"
-#include "Prepare/Prepare.h"
+#include "Prepare/PrepareModule.h"
 #include "Select/Select.h"
 #include "coral/Binary/Assembly.h"
 #include "coral/ISA/Encoding.h"
@@ -113,7 +113,7 @@ coral::compileToSASS(llvm::Module &module,
                         "'");
   Result<Options> options = Options::parse(target);
   CORAL_TRY(options);
-  CORAL_TRY(prepareModule(module, options->runs("addresses")));
+  CORAL_TRY(prepareModule(module, kernels, *chip, *options));
   if (options->printAfter.contains("prepare"))
     llvm::errs() << module;
 

@@ -39,6 +39,10 @@ static std::pair<Value *, Value *> computeChecked(IRBuilderBase &builder,
 }
 
 static Value *expandChecked(IRBuilderBase &builder, BinaryOpIntrinsic &call) {
+  if (call.getIntrinsicID() == Intrinsic::usub_sat)
+    return builder.CreateSub(builder.CreateBinaryIntrinsic(
+                                 Intrinsic::umax, call.getLHS(), call.getRHS()),
+                             call.getRHS());
   auto [result, overflowed] = computeChecked(builder, call);
   if (isa<WithOverflowInst>(call))
     return builder.CreateInsertValue(

@@ -2,11 +2,14 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Prepare/Prepare.h"
+#include "Prepare/PrepareModule.h"
 #include "coral/Math/Link.h"
 #include "coral/Optimizer/Optimizer.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -49,6 +52,25 @@ sass::splitConstantOffset(Value *pointer, const DataLayout &layout) {
   return {pointer, offset.getSExtValue()};
 }
 
+bool sass::isReadOnly(const Value *pointer) {
+  SmallVector<const Value *, 2> variables;
+  getUnderlyingObjects(pointer, variables, nullptr, 0);
+  return all_of(variables, [](const Value *variable) {
+    if (auto *argument = dyn_cast<Argument>(variable))
+      return argument->onlyReadsMemory() && argument->hasNoAliasAttr();
+    auto *global = dyn_cast<GlobalVariable>(variable);
+    return global && global->isConstant();
+  });
+}
+
+bool sass::isBarrier(const Instruction *inst) {
+  auto *call = dyn_cast_or_null<IntrinsicInst>(inst);
+  return call &&
+         (call->getIntrinsicID() ==
+              Intrinsic::nvvm_barrier_cta_sync_aligned_all ||
+          call->getIntrinsicID() == Intrinsic::nvvm_barrier_cta_sync_all);
+}
+
 /// Lanes may return from a subroutine apart. With the call at the end of its
 /// block, that is divergence like any other.
 static void endBlocksAtCalls(Function &function) {
@@ -66,7 +88,28 @@ static void forEachDefinition(Module &module, void (*run)(Function &)) {
       run(function);
 }
 
-Status sass::prepareModule(Module &module, bool optimize) {
+static Status optimizeAccesses(Module &module,
+                               ArrayRef<binary::KernelInfo> kernels,
+                               const isa::Chip &chip,
+                               const sass::Options &options) {
+  constexpr StringRef shareAndHoist =
+      "function(early-cse,loop-mssa(licm<allowspeculation>),adce)";
+  forEachDefinition(module, sass::splitAddresses);
+  CORAL_TRY(runPasses(module, shareAndHoist));
+  forEachDefinition(module, sass::mergeAccesses);
+  bool skewed = false;
+  for (const binary::KernelInfo &kernel : kernels) {
+    Function &function = *module.getFunction(kernel.symbol);
+    if (options.runs("prefetch"))
+      sass::prefetchLoads(function);
+    if (options.runs("skew"))
+      skewed |= sass::skewSharedMemory(function, kernel.workgroupSize, chip);
+  }
+  return skewed ? runPasses(module, shareAndHoist) : Status();
+}
+
+Status sass::prepareModule(Module &module, ArrayRef<binary::KernelInfo> kernels,
+                           const isa::Chip &chip, const Options &options) {
   CORAL_TRY(runPasses(module, "function(scalarizer,coral-fold-guards)"));
   forEachDefinition(module, expandDivisions);
   CORAL_TRY(linkMathLibrary(module));
@@ -75,12 +118,8 @@ Status sass::prepareModule(Module &module, bool optimize) {
   forEachDefinition(module, expandOperations);
 
   module.setDataLayout(machineLayout);
-  if (optimize) {
-    forEachDefinition(module, splitAddresses);
-    CORAL_TRY(runPasses(
-        module, "function(early-cse,loop-mssa(licm<allowspeculation>),adce)"));
-    forEachDefinition(module, mergeAccesses);
-  }
+  if (options.runs("addresses"))
+    CORAL_TRY(optimizeAccesses(module, kernels, chip, options));
   CORAL_TRY(runPasses(module,
                       "function(lower-switch,mergereturn,"
                       "unreachableblockelim,fix-irreducible,loop-simplify)"));

@@ -4,13 +4,9 @@
 #ifndef CORAL_LIB_TARGET_SASS_PREPARE_PREPARE_H
 #define CORAL_LIB_TARGET_SASS_PREPARE_PREPARE_H
 
-#include "coral/Support/Result.h"
 #include "llvm/IR/IRBuilder.h"
 
 namespace coral::sass {
-
-/// Rewrites an optimised module into the subset that selection takes.
-Status prepareModule(llvm::Module &module, bool optimize);
 
 /// Replaces floating-point division and square root by calls to the math
 /// library, and integer division by multiplications.
@@ -25,6 +21,18 @@ void splitAddresses(llvm::Function &function);
 
 /// Joins accesses at consecutive offsets into 64-bit and 128-bit ones.
 void mergeAccesses(llvm::Function &function);
+
+/// Issues the read-only loads of a loop with a barrier one iteration early.
+void prefetchLoads(llvm::Function &function);
+
+/// The address operand of a load, store or atomic, else null.
+llvm::Use *findPointer(llvm::Instruction &inst);
+
+/// Whether nothing writes what a pointer points to while the kernel runs.
+bool isReadOnly(const llvm::Value *pointer);
+
+/// Whether an instruction, which may be null, is a workgroup barrier.
+bool isBarrier(const llvm::Instruction *inst);
 
 /// Gives `expand` each instruction, with a builder placed before it. A result
 /// that is not null replaces the instruction; for one without a value, that is

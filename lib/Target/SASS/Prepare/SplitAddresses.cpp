@@ -158,7 +158,7 @@ Value *LinearAddress::build(IRBuilderBase &builder, const LoopInfo &loops) {
              : builder.CreatePtrAdd(address, builder.getInt(offset));
 }
 
-static Use *findPointer(Instruction &inst) {
+Use *sass::findPointer(Instruction &inst) {
   if (std::optional<MemoryAccess> access = MemoryAccess::match(inst))
     return access->pointer;
   if (isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(inst))

@@ -20,6 +20,32 @@ DependenceGraph::DependenceGraph(const Function &function, const Block &block,
     addMemoryEdges(node);
     addOrderEdges(node);
   }
+  addCarriedEdges(block);
+}
+
+/// Keeps the next value of a phi after the uses of its present one, so that the
+/// two can share a register and the loop needs no copy.
+void DependenceGraph::addCarriedEdges(const Block &block) {
+  llvm::DenseMap<Value, uint32_t> overwriters;
+  for (const Inst &phi : block.phis())
+    forEachUse(phi, [&](Value next) {
+      auto found = defs.find(next);
+      if (found == defs.end())
+        return;
+      // A guarded result is born as the value that it starts from.
+      const Operand &start = nodes[found->second.first].inst->otherwise;
+      if (auto earlier = start.isValues()
+                             ? defs.find(start.words[found->second.second.part])
+                             : defs.end();
+          earlier != defs.end())
+        found = earlier;
+      overwriters[phi.operands[0].getValue()] = found->second.first;
+    });
+  for (uint32_t node = 0; node < nodes.size() && !overwriters.empty(); ++node)
+    forEachUse(*nodes[node].inst, [&](Value value) {
+      if (uint32_t overwriter = overwriters.lookup(value); node < overwriter)
+        addEdge(node, overwriter);
+    });
 }
 
 unsigned DependenceGraph::getExpectedLatency(const Inst &inst,

@@ -46,6 +46,7 @@ private:
   void addDataEdges(uint32_t node);
   void addMemoryEdges(uint32_t node);
   void addOrderEdges(uint32_t node);
+  void addCarriedEdges(const Block &block);
   void flush(History &history, uint32_t node);
 
   const Function &function;

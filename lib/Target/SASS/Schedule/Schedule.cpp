@@ -200,10 +200,17 @@ static void issueOnDemand(uint32_t root, const DependenceGraph &graph,
 /// The present order, but an instruction that only adds to the pressure waits
 /// until another needs it.
 static void issueLazily(const DependenceGraph &graph, Progress &progress) {
-  for (auto [node, entry] : llvm::enumerate(graph.nodes))
-    if (!progress.isIssued(node) && (entry.inst->hasSideEffects() ||
-                                     weigh(progress.getChangeNow(node)) <= 0))
+  for (auto [node, entry] : llvm::enumerate(graph.nodes)) {
+    // A load for a later block was put here so that it has time to arrive.
+    bool isPrefetch =
+        entry.inst->is(Opcode::LDG) &&
+        llvm::none_of(entry.succs,
+                      std::mem_fn(&DependenceGraph::Edge::latency));
+    if (!progress.isIssued(node) &&
+        (entry.inst->hasSideEffects() || isPrefetch ||
+         weigh(progress.getChangeNow(node)) <= 0))
       issueOnDemand(node, graph, progress);
+  }
   for (uint32_t node = 0; node < graph.nodes.size(); ++node)
     issueOnDemand(node, graph, progress);
 }

@@ -183,6 +183,12 @@ Operand Selector::compareWide(llvm::CmpInst::Predicate predicate,
                               llvm::Value *a, llvm::Value *b) {
   bool isSigned = llvm::CmpInst::isSigned(predicate);
   unsigned words = countWords(a->getType());
+  // The sign is in the top word.
+  if (words > 1 &&
+      ((predicate == llvm::ICmpInst::ICMP_SLT && match(b, m_Zero())) ||
+       (predicate == llvm::ICmpInst::ICMP_SGT && match(b, m_AllOnes()))))
+    return compare({predicate == llvm::ICmpInst::ICMP_SLT ? Mod::LT : Mod::GE},
+                   extend(a, true, words).back(), zero);
   Operand result;
   for (auto [index, x, y] : llvm::enumerate(extend(a, isSigned, words),
                                             extend(b, isSigned, words))) {

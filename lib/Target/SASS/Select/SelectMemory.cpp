@@ -7,13 +7,12 @@
 
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/IntrinsicsNVPTX.h"
-#include "llvm/IR/PatternMatch.h"
+
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace coral;
 using namespace coral::sass;
-using namespace llvm::PatternMatch;
+
 using llvm::dyn_cast;
 using llvm::Instruction;
 
@@ -102,13 +101,6 @@ static bool isParamBlock(const llvm::Value *variable) {
   return argument && argument->hasByValAttr();
 }
 
-static bool isReadOnly(const llvm::Value *variable) {
-  if (auto *argument = dyn_cast<llvm::Argument>(variable))
-    return argument->onlyReadsMemory() && argument->hasNoAliasAttr();
-  auto *global = dyn_cast<llvm::GlobalVariable>(variable);
-  return global && global->isConstant();
-}
-
 Selector::Address Selector::getAddress(llvm::Value *pointer, unsigned bytes) {
   auto [base, offset] = splitConstantOffset(pointer, layout);
   SmallVector<const llvm::Value *, 2> variables;
@@ -128,7 +120,7 @@ Selector::Address Selector::getAddress(llvm::Value *pointer, unsigned bytes) {
   Parts words = get(base);
   Address address{space, space == GlobalSpace ? join(words) : words[0],
                   int32_t(offset)};
-  address.readOnly = llvm::all_of(variables, isReadOnly);
+  address.readOnly = isReadOnly(base);
   if (variables.size() == 1 && llvm::isIdentifiedObject(variables[0]))
     address.object =
         objects.try_emplace(variables[0], objects.size() + 1).first->second;
@@ -294,15 +286,6 @@ void Selector::emitFence(llvm::SyncScope::ID scope,
        {kind, strength.has(Mod::STRONG_GPU) ? Mod::GPU : Mod::SYS}, {});
   for (Opcode opcode : {Opcode::ERRBAR, Opcode::CGAERRBAR, Opcode::CCTL})
     emit(opcode, {}, {});
-}
-
-static bool isBarrier(const Instruction *inst) {
-  return inst &&
-         (match(inst,
-                m_Intrinsic<
-                    llvm::Intrinsic::nvvm_barrier_cta_sync_aligned_all>()) ||
-          match(inst,
-                m_Intrinsic<llvm::Intrinsic::nvvm_barrier_cta_sync_all>()));
 }
 
 Selector::Selected Selector::selectMemory(Instruction &inst) {

@@ -3,6 +3,7 @@
 
 #include "IR/Builder.h"
 #include "IR/ControlFlow.h"
+#include "IR/Legality.h"
 #include "IR/Liveness.h"
 #include "Transforms/Passes.h"
 
@@ -37,6 +38,49 @@ static void addReader(std::vector<Candidate> &candidates, Operand &operand,
     found->readers.push_back(&operand);
   else if (!words.empty() && candidates.size() < mostCandidates)
     candidates.push_back({words, {&operand}});
+}
+
+void sass::holdConstantsInUniforms(Function &function, unsigned registers) {
+  if (reducesUnderDivergence(function))
+    return;
+  ControlFlow flow(function);
+  int spare = int(registers) - getMaxPressure(function)[RegClass::UReg];
+  std::vector<std::vector<Inst>> hoisted(function.blocks.size());
+  std::map<std::tuple<BlockId, uint8_t, uint32_t, unsigned>, Operand> held;
+  for (BlockId id = function.blocks.size(); id-- > 0;) {
+    if (flow.getLoop(id) == noIndex || function.blocks[id].cold)
+      continue;
+    BlockId home = flow.getPreheader(flow.getLoop(id));
+    while (home != noIndex && (!function.blocks[home].convergent ||
+                               function.blocks[home].endsWithCall()))
+      home = flow.getDominator(home);
+    if (home == noIndex)
+      continue;
+    for (Inst &inst : llvm::make_filter_range(function.blocks[id].insts,
+                                              std::mem_fn(&Inst::isMachine)))
+      for (auto [index, operand] : llvm::enumerate(inst.operands)) {
+        unsigned width = operand.isCBank() ? inst.getWidth(index) : 0;
+        if (!width ||
+            isa::getPlainKind(inst.opcode, index) != isa::OperandKind::Reg)
+          continue;
+        Operand &uniform = held[{home, operand.bank, operand.words[0], width}];
+        if (uniform.isNone() && spare < int(width))
+          continue;
+        if (uniform.isNone()) {
+          spare -= width;
+          uniform = Builder(function, hoisted[home])
+                        .compute(Opcode::ULDC, getSizeModifier(width),
+                                 {operand.withoutModifiers(), Operand::zero()});
+        }
+        Operand original =
+            std::exchange(operand, uniform.withModifiersOf(operand));
+        if (!isLegal(function, inst))
+          operand = original;
+      }
+  }
+  for (auto [block, code] : llvm::zip(function.blocks, hoisted))
+    block.insertBeforeTerminator(code);
+  removeDeadCode(function);
 }
 
 void sass::hoistConstants(Function &function, unsigned registers) {

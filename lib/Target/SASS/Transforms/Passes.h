@@ -38,6 +38,11 @@ Function createBarrierRoutine();
 /// that needs no further instruction. Runs after `reconverge`.
 void useUniformDatapath(Function &function);
 
+/// REDUX always writes a uniform register. Under divergence it would destroy
+/// one that lanes on another path still need, so such a function keeps nothing
+/// else there.
+bool reducesUnderDivergence(const Function &function);
+
 /// Makes every instruction encodable, by reordering its sources or moving some
 /// to registers.
 Status legalize(Function &function, ModuleData &data);
@@ -49,6 +54,10 @@ void balancePipes(Function &function);
 /// Moves constants that legalisation left in loops out of them, while the
 /// pressure stays within `registers`.
 void hoistConstants(Function &function, unsigned registers);
+
+/// Lets loops read constants from uniform registers in place of the bank, while
+/// no more than `registers` of those are live.
+void holdConstantsInUniforms(Function &function, unsigned registers);
 
 } // namespace coral::sass
 

@@ -131,13 +131,15 @@ void UniformAssigner::run() {
   }
 }
 
+bool sass::reducesUnderDivergence(const Function &function) {
+  return llvm::any_of(function.blocks, [](const Block &block) {
+    return !block.convergent && llvm::any_of(block.insts, [](const Inst &inst) {
+      return inst.is(Opcode::REDUX);
+    });
+  });
+}
+
 void sass::useUniformDatapath(Function &function) {
-  // REDUX always writes a uniform register. Under divergence it would destroy
-  // one that lanes on another path still need.
-  for (const Block &block : function.blocks)
-    if (!block.convergent && llvm::any_of(block.insts, [](const Inst &inst) {
-          return inst.is(Opcode::REDUX);
-        }))
-      return;
-  UniformAssigner(function).run();
+  if (!reducesUnderDivergence(function))
+    UniformAssigner(function).run();
 }
