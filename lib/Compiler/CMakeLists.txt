@@ -4,3 +4,5 @@ coral_add_library(CoralCompiler LAYER MLIR
        CoralMath CoralOptimizer CoralPTXTarget CoralSASS
   UPSTREAM LLVMIRReader MLIRBuiltinToLLVMIRTranslation MLIRLLVMToLLVMIRTranslation MLIRParser
            MLIRTargetLLVMIRExport)
+
+add_subdirectory(Cache)

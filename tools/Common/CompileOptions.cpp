@@ -26,6 +26,17 @@ static CommandLine::Handler appendTo(std::vector<std::string> &list) {
   };
 }
 
+void addOutputOptions(CommandLine &line, CompileOptions &options) {
+  line.addChoice("--emit", "what to write; default: binary", options.emit,
+                 {{"binary", EmitKind::Binary},
+                  {"asm", EmitKind::Assembly},
+                  {"llvm", EmitKind::LLVM},
+                  {"mlir", EmitKind::MLIR},
+                  {"ptx", EmitKind::PTX}});
+  line.addString("--entry", "NAME", "keep only this entry point",
+                 options.import.entry);
+}
+
 void addCompileOptions(CommandLine &line, CompileOptions &options) {
   line.addHeading("Source (FILE may be '-', for standard input)");
   line.addChoice("--language",

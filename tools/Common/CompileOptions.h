@@ -10,6 +10,9 @@
 
 namespace coral::tools {
 
+/// The entry point and what to write.
+void addOutputOptions(CommandLine &line, CompileOptions &options);
+
 /// All but the target, the entry point and what to write.
 void addCompileOptions(CommandLine &line, CompileOptions &options);
 

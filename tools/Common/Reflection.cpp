@@ -52,10 +52,14 @@ static JSON describeKernel(const KernelInfo &kernel) {
        {"overrides", JSON::array(kernel.overrides, describeOverride)}});
 }
 
+std::string getReflection(std::span<const KernelInfo> kernels) {
+  JSON all = JSON::object({{"kernels", JSON::array(kernels, describeKernel)}});
+  return all.text() + "\n";
+}
+
 Status writeReflection(const std::string &path,
                        std::span<const KernelInfo> kernels) {
-  JSON all = JSON::object({{"kernels", JSON::array(kernels, describeKernel)}});
-  return writeWholeFile(path, {bytesOf(all.text()), bytesOf("\n")});
+  return writeWholeFile(path, {bytesOf(getReflection(kernels))});
 }
 
 } // namespace coral::tools

@@ -11,8 +11,10 @@
 
 namespace coral::tools {
 
-/// Writes what --reflect promises: enough to launch the kernels from any CUDA
-/// or HIP program.
+/// What --reflect promises: enough to launch the kernels from any CUDA or HIP
+/// program.
+std::string getReflection(std::span<const binary::KernelInfo> kernels);
+
 Status writeReflection(const std::string &path,
                        std::span<const binary::KernelInfo> kernels);
 

@@ -13,6 +13,7 @@ Status compileCommand(Words words);
 Status runCommand(Words words);
 Status disassembleCommand(Words words);
 Status doctorCommand(Words words);
+Status cacheCommand(Words words);
 
 } // namespace coral::tools
 

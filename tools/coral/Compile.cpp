@@ -7,10 +7,12 @@
 #include "Run.h"
 
 #include "coral/Binary/Assembly.h"
+#include "coral/Compiler/Cache.h"
 #include "coral/Runtime/Binaries.h"
 #include "coral/Support/File.h"
 
 #include <algorithm>
+#include <filesystem>
 
 namespace coral::tools {
 
@@ -73,28 +75,36 @@ static Result<Compilation> compileFile(const std::string &path,
   return assembleFile(path, textOf(file->span()));
 }
 
+/// A rule in the part of Make's syntax that Ninja and CMake read too.
+static std::string dependencyRule(const std::string &output,
+                                  const std::set<std::string> &inputs) {
+  auto escape = [](const std::string &path) {
+    std::string text;
+    for (char c : path)
+      text += concat(c == ' ' || c == '#' ? "\\" : c == '$' ? "$" : "", c);
+    return text;
+  };
+  return concat(escape(output), ": ", joinWith(inputs, " \\\n  ", escape),
+                "\n");
+}
+
 Status compileCommand(Words words) {
   CommandLine line(
       "coral compile", "FILE",
       "Compiles WGSL, GLSL, SPIR-V, LLVM IR or MLIR, or assembles SASS.");
   CompileOptions options;
-  std::string output, reflect;
+  std::string output, reflect, depfile;
   line.addHeading("Output");
   line.addString("--target", targetNames("|"), "what to compile for",
                  options.target);
   line.addString("-o", "OUT",
                  "default: FILE's name here, or standard output for text",
                  output);
-  line.addChoice("--emit", "what to write; default: binary", options.emit,
-                 {{"binary", EmitKind::Binary},
-                  {"asm", EmitKind::Assembly},
-                  {"llvm", EmitKind::LLVM},
-                  {"mlir", EmitKind::MLIR},
-                  {"ptx", EmitKind::PTX}});
-  line.addString("--entry", "NAME", "keep only this entry point",
-                 options.import.entry);
+  addOutputOptions(line, options);
   line.addString("--reflect", "OUT.json",
                  "describe the kernels and their parameters", reflect);
+  line.addString("--depfile", "OUT.d", "list the files read, as a Make rule",
+                 depfile);
   addCompileOptions(line, options);
   line.addEpilogue(R"(
 Examples:
@@ -106,12 +116,22 @@ Examples:
     if (!reflect.empty() && options.emit == EmitKind::MLIR)
       return usageFailure(
           "--reflect describes compiled kernels; leave --emit mlir out");
+    std::set<std::string> inputs;
+    options.import.onInclude = [&](const std::string &sought) {
+      if (std::error_code error;
+          std::filesystem::is_regular_file(sought, error))
+        inputs.insert(sought);
+    };
+    options.import.onInclude(path);
     Result<Compilation> compiled = compileFile(path, options);
     CORAL_TRY(compiled);
     printError(compiled->warnings);
-    CORAL_TRY(
-        writeWholeFile(output.empty() ? defaultOutput(path, options) : output,
-                       {compiled->bytes}));
+    if (output.empty())
+      output = defaultOutput(path, options);
+    CORAL_TRY(writeWholeFile(output, {compiled->bytes}));
+    if (!depfile.empty())
+      CORAL_TRY(
+          writeWholeFile(depfile, {bytesOf(dependencyRule(output, inputs))}));
     return reflect.empty() ? Status()
                            : writeReflection(reflect, compiled->kernels);
   });
@@ -146,7 +166,9 @@ static Program programOfSource(std::string name, std::string_view source,
     CORAL_TRY(target);
     CompileOptions forDevice = options;
     forDevice.target = *target;
-    Result<Compilation> compiled = compile(name, source, forDevice);
+    Result<CompileCache> cache = CompileCache::fromEnvironment();
+    CORAL_TRY(cache);
+    auto compiled = cache->compile(name, source, forDevice);
     CORAL_TRY(compiled);
     if (!std::exchange(*hasWarned, true))
       printError(compiled->warnings);

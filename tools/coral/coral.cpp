@@ -34,6 +34,7 @@ constexpr Command commands[] = {
     {"doctor", "try each device, and say how to fix what is missing",
      doctorCommand},
     {"disasm", "print a cubin as SASS", disassembleCommand},
+    {"cache", "show or clear the compile cache", cacheCommand},
 };
 
 static std::string help() {

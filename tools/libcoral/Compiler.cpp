@@ -4,41 +4,92 @@
 #include "coral-c/Compiler.h"
 #include "CAPI/Error.h"
 #include "CompileOptions.h"
+#include "Reflection.h"
 
-#include <mutex>
+#include "coral/Compiler/Cache.h"
 
 using namespace coral;
 
-static Result<CompileOptions> parseOptions(const char *const *list) {
+struct CoralCompilation : CompileCache::Outcome {
+  std::string reflection;
+};
+
+static Result<CompileCache::Outcome> compileWithWords(const char *target,
+                                                      const char *name,
+                                                      std::string_view source,
+                                                      const char *const *list) {
   std::vector<std::string_view> words;
   for (; list && *list; ++list)
     words.emplace_back(*list);
-  CompileOptions options;
+  CompileOptions options{.target = target ? target : ""};
+  bool noCache = false;
   tools::CommandLine line("coral compile", "", "");
+  tools::addOutputOptions(line, options);
   tools::addCompileOptions(line, options);
+  line.addFlag("--no-cache", "", noCache);
   for (tools::Words rest = words; !rest.empty();)
     CORAL_TRY(line.parseOption(rest));
-  return options;
+
+  Result<CompileCache> cache =
+      noCache ? CompileCache() : CompileCache::fromEnvironment();
+  CORAL_TRY(cache);
+  return cache->compile(name ? name : "<source>", source, options);
+}
+
+const char *coralCompilerVersion() {
+  static const std::string text(tools::version());
+  return text.c_str();
+}
+
+CoralError *coralCompile(const char *target, const char *name,
+                         const void *source, size_t bytes,
+                         const char *const *options,
+                         CoralCompilation **compilation) {
+  return runtime::reportErrors([&]() -> Status {
+    auto outcome = compileWithWords(
+        target, name, {static_cast<const char *>(source), bytes}, options);
+    CORAL_TRY(outcome);
+    std::string reflection = tools::getReflection(outcome->kernels);
+    *compilation =
+        new CoralCompilation{std::move(*outcome), std::move(reflection)};
+    return {};
+  });
+}
+
+const void *coralCompilationData(const CoralCompilation *compilation) {
+  return compilation->bytes.data();
+}
+
+size_t coralCompilationSize(const CoralCompilation *compilation) {
+  return compilation->bytes.size();
+}
+
+const char *coralCompilationWarnings(const CoralCompilation *compilation) {
+  return compilation->warnings.c_str();
+}
+
+const char *coralCompilationReflection(const CoralCompilation *compilation) {
+  return compilation->reflection.c_str();
+}
+
+int coralCompilationWasCached(const CoralCompilation *compilation) {
+  return compilation->wasCached;
+}
+
+void coralCompilationRelease(CoralCompilation *compilation) {
+  delete compilation;
 }
 
 CoralError *coralModuleCompile(CoralDevice *device, const char *name,
                                const void *source, size_t bytes,
                                const char *const *options,
                                CoralModule **module) {
-  std::vector<uint8_t> binary;
-  CoralError *error = runtime::reportErrors([&]() -> Status {
-    Result<CompileOptions> parsed = parseOptions(options);
-    CORAL_TRY(parsed);
-    parsed->target = coralDeviceInfo(device)->target;
-    // LLVM's options, lld and glslang keep state in globals.
-    static std::mutex oneAtATime;
-    std::lock_guard lock(oneAtATime);
-    Result<Compilation> compiled =
-        compile(name, {static_cast<const char *>(source), bytes}, *parsed);
-    CORAL_TRY(compiled);
-    binary = std::move(compiled->bytes);
-    return {};
-  });
-  return error ? error
-               : coralModuleLoad(device, binary.data(), binary.size(), module);
+  CoralCompilation *compilation = nullptr;
+  CoralError *error = coralCompile(coralDeviceInfo(device)->target, name,
+                                   source, bytes, options, &compilation);
+  if (!error)
+    error = coralModuleLoad(device, compilation->bytes.data(),
+                            compilation->bytes.size(), module);
+  coralCompilationRelease(compilation);
+  return error;
 }

@@ -20,6 +20,7 @@
 #include "coral/Dialect/CoralOps.cpp.inc"
 
 void coral::ir::CoralDialect::initialize() {
+  registerAttributes();
   addTypes<
 #define GET_TYPEDEF_LIST
 #include "coral/Dialect/CoralTypes.cpp.inc"

@@ -16,6 +16,8 @@ def Coral_Dialect : Dialect {
                            "::mlir::cf::ControlFlowDialect",
                            "::mlir::func::FuncDialect",
                            "::mlir::math::MathDialect"];
+  let extraClassDeclaration = "void registerAttributes();";
+  let useDefaultAttributePrinterParser = 1;
   let useDefaultTypePrinterParser = 1;
   let hasConstantMaterializer = 1;
   let hasOperationAttrVerify = 1;

@@ -4,6 +4,7 @@
 #ifndef CORAL_IMPORT_IMPORTOPTIONS_H
 #define CORAL_IMPORT_IMPORTOPTIONS_H
 
+#include <functional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -32,6 +33,9 @@ struct ImportOptions {
   /// Refuse an override that has no value, instead of warning: the kernel is
   /// about to run.
   bool requireOverrides = false;
+  /// If set, is told each path where an included file is about to be sought,
+  /// whether or not one is there.
+  std::function<void(const std::string &path)> onInclude;
 };
 
 } // namespace coral

@@ -89,6 +89,8 @@ File Files::open(StringRef folder, StringRef name) {
   llvm::SmallString<128> path(llvm::sys::path::is_absolute(name) ? "" : folder);
   llvm::sys::path::append(path, name);
   llvm::sys::path::remove_dots(path);
+  if (options.onInclude)
+    options.onInclude(path.str().str());
   llvm::sys::fs::file_status status;
   if (llvm::sys::fs::status(path, status) || !is_regular_file(status))
     return {};

@@ -29,6 +29,9 @@ std::string outcome(CoralError *error) {
 
 #define EXPECT_OK(call) EXPECT_EQ(outcome(call), "")
 
+/// Also when lit, which names another cache, does not run this program.
+const int keepsOutOfUsersCache = setenv("CORAL_CACHE_SIZE", "0", true);
+
 class CAPITest : public testing::Test {
 protected:
   void SetUp() override {
