@@ -1,4 +1,4 @@
-foreach(dir Core Emulator CPU CUDA Emu NVIDIA CAPI)
+foreach(dir Core DRM Emulator CPU CUDA Emu NVIDIA CAPI)
   add_subdirectory(${dir})
 endforeach()
 

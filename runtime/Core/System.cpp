@@ -57,6 +57,34 @@ public:
     mapNothing(address, bytes, MAP_FIXED);
   }
 
+  int mapAnywhere(int fd, uint64_t offset, uint64_t bytes,
+                  uint8_t *&mapped) override {
+    void *got = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd,
+                     off_t(offset));
+    if (got == MAP_FAILED)
+      return -errno;
+    mapped = static_cast<uint8_t *>(got);
+    return 0;
+  }
+
+  void unmapAnywhere(uint8_t *mapped, uint64_t bytes) override {
+    munmap(mapped, bytes);
+  }
+
+  std::optional<std::string> readText(const std::string &path) override {
+    int fd = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+      return std::nullopt;
+    auto text = fillPage([&](char *to, size_t n) { return read(fd, to, n); });
+    ::close(fd);
+    return text;
+  }
+
+  std::optional<std::string> readLink(const std::string &path) override {
+    return fillPage(
+        [&](char *to, size_t n) { return readlink(path.c_str(), to, n); });
+  }
+
   Duration now() override {
     return std::chrono::steady_clock::now().time_since_epoch();
   }
@@ -76,6 +104,16 @@ private:
   static void *mapNothing(uint64_t address, uint64_t bytes, int placement) {
     return mmap(pointer(address), bytes, PROT_NONE,
                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | placement, -1, 0);
+  }
+
+  /// Nothing in sysfs is longer than a page.
+  template <typename Fill>
+  static std::optional<std::string> fillPage(Fill fill) {
+    char page[4096];
+    ssize_t length = fill(page, sizeof page);
+    if (length < 0)
+      return std::nullopt;
+    return std::string(page, length);
   }
 
   /// Repeats a call that a signal interrupted.

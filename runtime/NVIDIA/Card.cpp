@@ -3,6 +3,7 @@
 
 #include "NVIDIA/Card.h"
 
+#include "Core/Topology.h"
 #include "coral/Support/Text.h"
 
 #include <cstdio>
@@ -66,6 +67,7 @@ static void queryLabels(const Client &client, Card &card) {
   std::snprintf(address, sizeof address, "%04x:%02x:%02x.%x", pci.pciDomain,
                 pci.pciBus, pci.pciSlot, pci.pciFunction);
   card.info.pciAddress = address;
+  describeTopology(client.system(), card.info);
 }
 
 Result<Card> Card::open(const Client &client, const CardInfo &listing,

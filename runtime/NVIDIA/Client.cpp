@@ -11,11 +11,6 @@
 
 namespace coral::runtime::nvidia {
 
-Failure systemFailure(std::string_view call, int result) {
-  return deviceFailure(concat(call, " failed with errno ", -result, " (",
-                              std::strerror(-result), ")"));
-}
-
 Result<int> openNode(System &system, const std::string &path, Cleanup &owner) {
   int fd = system.open(path);
   if (fd == -ENOENT)

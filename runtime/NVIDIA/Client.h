@@ -5,15 +5,13 @@
 #define CORAL_RUNTIME_NVIDIA_CLIENT_H
 
 #include "Core/Cleanup.h"
+#include "Core/SystemFailure.h"
 #include "NVIDIA/KernelABI.h"
 #include "coral/Runtime/System.h"
 
 #include <memory>
 
 namespace coral::runtime::nvidia {
-
-/// Describes a call of the seam that returned `result`, a negated errno.
-Failure systemFailure(std::string_view call, int result);
 
 /// Opens a device node until `owner` runs.
 Result<int> openNode(System &system, const std::string &path, Cleanup &owner);

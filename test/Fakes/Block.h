@@ -20,8 +20,8 @@ namespace coral::test {
 inline void require(bool holds, std::string_view rule) {
   if (holds)
     return;
-  std::fprintf(stderr, "fake NVIDIA driver: broken rule: %.*s\n",
-               int(rule.size()), rule.data());
+  std::fprintf(stderr, "fake kernel: broken rule: %.*s\n", int(rule.size()),
+               rule.data());
   std::abort();
 }
 

@@ -7,7 +7,6 @@
 
 #include <cerrno>
 #include <linux/ioctl.h>
-#include <sys/mman.h>
 
 namespace coral::test {
 
@@ -113,7 +112,7 @@ void FakeKernel::unmap(uint64_t address, uint64_t bytes) {
 }
 
 void FakeKernel::pause(Duration waited) {
-  clock += std::max<Duration>(std::chrono::microseconds(1), waited / 8);
+  FakeSystem::pause(waited);
   for (const auto &[handle, registers] : objects) {
     if (registers.kind != 0xc661)
       continue;
@@ -142,14 +141,6 @@ void FakeKernel::listCards(Block &call) const {
     call.put32(at + 16, gpuIdBase + minor);
     call.put32(at + 56, minor);
   }
-}
-
-static std::shared_ptr<uint8_t> allocateZeros(uint64_t bytes) {
-  void *pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  require(pages != MAP_FAILED, "the test has memory");
-  return {static_cast<uint8_t *>(pages),
-          [bytes](uint8_t *start) { munmap(start, bytes); }};
 }
 
 uint32_t FakeKernel::allocateMemory(Object &memory, void *params) {

@@ -6,7 +6,7 @@
 
 #include "FakeChannel.h"
 
-#include "coral/Runtime/System.h"
+#include "FakeSystem.h"
 
 #include <memory>
 
@@ -14,7 +14,7 @@ namespace coral::test {
 
 /// Checks every call, and ends the process at the first that breaks a rule.
 /// Time passes only in `pause`, which is also when the GPU works.
-class FakeKernel final : public runtime::System {
+class FakeKernel final : public FakeSystem {
 public:
   struct Card {
     /// False for a card that a container is told of, but may not open.
@@ -53,7 +53,7 @@ public:
   void release(uint64_t address, uint64_t bytes) override;
   int map(int fd, uint64_t address, uint64_t bytes, uint8_t *&mapped) override;
   void unmap(uint64_t address, uint64_t bytes) override;
-  Duration now() override { return clock; }
+
   void pause(Duration waited) override;
 
 private:
@@ -109,7 +109,6 @@ private:
   void registerWithUVM(int fd, unsigned long request, Block &call);
   void changeRange(int fd, unsigned long request, Block &call);
 
-  Duration clock{};
   int nextDescriptor = 3;
   uint32_t nextHandle = 0xcaf00000;
   std::map<int, Descriptor> descriptors;

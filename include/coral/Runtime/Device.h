@@ -29,6 +29,18 @@ struct DeviceInfo {
   uint64_t memoryBytes = 0;
   /// "0000:3b:00.0", or empty.
   std::string pciAddress;
+  /// Multiprocessors, compute units or cores. Zero if unknown.
+  uint32_t computeUnits = 0;
+  /// How many f32 operations take the time of one in f64: 2 on a compute card,
+  /// 32 or 64 on a consumer's. Zero if unknown.
+  uint32_t f64Ratio = 0;
+  /// The host's memory node that is nearest, or -1.
+  int32_t numaNode = -1;
+  /// The root complex and the bridges above it, each followed by '/'. The more
+  /// of it two devices share, the nearer they are. May be empty.
+  std::string pciPath;
+  /// What its PCI link carries at best, each way. Zero if unknown.
+  uint64_t linkBytesPerSecond = 0;
 };
 
 /// Device memory. Its address is a multiple of binary::bindingAlignment, and

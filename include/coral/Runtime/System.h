@@ -6,6 +6,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 namespace coral::runtime {
@@ -37,6 +38,15 @@ public:
   virtual int map(int fd, uint64_t address, uint64_t bytes,
                   uint8_t *&mapped) = 0;
   virtual void unmap(uint64_t address, uint64_t bytes) = 0;
+
+  /// Maps a part of a descriptor wherever the process has room.
+  virtual int mapAnywhere(int fd, uint64_t offset, uint64_t bytes,
+                          uint8_t *&mapped) = 0;
+  virtual void unmapAnywhere(uint8_t *mapped, uint64_t bytes) = 0;
+
+  /// The contents of a small file of sysfs, and where one of its links leads.
+  virtual std::optional<std::string> readText(const std::string &path) = 0;
+  virtual std::optional<std::string> readLink(const std::string &path) = 0;
 
   /// Of a monotonic clock.
   virtual Duration now() = 0;
