@@ -4,6 +4,7 @@
 #include "coral/Runtime/Device.h"
 
 #include <chrono>
+#include <cstdlib>
 
 namespace coral::runtime {
 
@@ -42,6 +43,24 @@ Result<const Kernel *> Module::findKernel(std::string_view name) const {
                         names + " with --entry");
   return inputFailure("there is no entry point '" + std::string(name) +
                       "', only " + names);
+}
+
+namespace {
+
+class HeapMemory final : public HostMemory {
+public:
+  explicit HeapMemory(std::span<uint8_t> bytes) : HostMemory(bytes) {}
+  ~HeapMemory() override { std::free(bytes().data()); }
+};
+
+} // namespace
+
+Result<std::unique_ptr<HostMemory>> Device::allocateHost(uint64_t bytes) {
+  auto *start = static_cast<uint8_t *>(std::malloc(bytes ? bytes : 1));
+  if (!start)
+    return deviceFailure("cannot get " + std::to_string(bytes) +
+                         " bytes: the host is out of memory");
+  return std::make_unique<HeapMemory>(std::span(start, bytes));
 }
 
 Result<std::vector<double>> Device::time(const Launch &launch, unsigned count) {

@@ -71,6 +71,23 @@ private:
   uint64_t bytes;
 };
 
+/// Memory of the host that its device copies to and from without a stop on the
+/// way, and so at the full speed of its link. Its first contents are undefined.
+class HostMemory {
+public:
+  HostMemory(const HostMemory &) = delete;
+  HostMemory &operator=(const HostMemory &) = delete;
+  virtual ~HostMemory() = default;
+
+  std::span<uint8_t> bytes() const { return range; }
+
+protected:
+  explicit HostMemory(std::span<uint8_t> bytes) : range(bytes) {}
+
+private:
+  std::span<uint8_t> range;
+};
+
 /// An entry point of a loaded module. Drivers derive from it, and may cast the
 /// kernel of a launch back to their own type.
 class Kernel {
@@ -143,6 +160,9 @@ public:
 
   /// `bytes` may be zero.
   virtual Result<std::unique_ptr<Buffer>> allocate(uint64_t bytes) = 0;
+
+  /// The default gives ordinary memory.
+  virtual Result<std::unique_ptr<HostMemory>> allocateHost(uint64_t bytes);
 
   /// Validates and loads a binary, of which it keeps no reference. A binary
   /// for another target is an input failure.
