@@ -6,7 +6,7 @@ import lit.formats
 
 config.name = "Coral"
 config.test_format = lit.formats.ShTest(execute_external=False)
-config.suffixes = [".comp", ".ll", ".mir", ".mlir", ".sass", ".spvasm", ".test", ".wgsl"]
+config.suffixes = [".comp", ".ll", ".mir", ".mlir", ".ptx", ".sass", ".spvasm", ".test", ".wgsl"]
 config.excludes = ["Inputs"]
 config.test_source_root = os.path.join(config.coral_source, "test")
 config.test_exec_root = os.path.join(config.coral_build, "test")

@@ -1,7 +1,7 @@
 coral_add_library(CoralCompiler LAYER MLIR
-  SOURCES Compiler.cpp Diagnostics.cpp ReadLLVM.cpp Shaders.cpp Targets.cpp
+  SOURCES Compiler.cpp Diagnostics.cpp ReadLLVM.cpp ReadPTX.cpp Shaders.cpp Targets.cpp
   LINK CoralConversion CoralCPUTarget CoralImportGLSL CoralImportSPIRV CoralImportWGSL
-       CoralMath CoralOptimizer CoralPTXTarget CoralSASS
+       CoralImportPTX CoralMath CoralOptimizer CoralPTXTarget CoralSASS
   UPSTREAM LLVMIRReader MLIRBuiltinToLLVMIRTranslation MLIRLLVMToLLVMIRTranslation MLIRParser
            MLIRTargetLLVMIRExport)
 

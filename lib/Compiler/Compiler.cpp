@@ -3,6 +3,7 @@
 
 #include "Stages.h"
 
+#include "coral/Import/PTX/Import.h"
 #include "coral/Math/Link.h"
 #include "coral/Optimizer/Optimizer.h"
 #include "coral/Target/Common/Kernels.h"
@@ -31,6 +32,7 @@ std::optional<Language> getLanguageOfFile(std::string_view name) {
       .Case(".spv", Language::SPIRV)
       .Cases({".ll", ".bc"}, Language::LLVM)
       .Case(".mlir", Language::MLIR)
+      .Case(".ptx", Language::PTX)
       .Default(std::nullopt);
 }
 
@@ -48,6 +50,8 @@ static Language guessLanguage(StringRef source) {
     line = line.ltrim();
     if (line.consume_front("#") && line.ltrim().starts_with("version"))
       return Language::GLSL;
+    if (line.starts_with(".version"))
+      return Language::PTX;
     if (line.starts_with("target triple = ") || line.starts_with("define "))
       return Language::LLVM;
     if (line.starts_with("func.func ") || line.starts_with("llvm.func "))
@@ -90,8 +94,9 @@ static Result<BackEnd> chooseBackEnd(const CompileOptions &options) {
 
 static Result<std::unique_ptr<Module>> reachWaist(Job &job,
                                                   LLVMContext &context) {
-  auto result = job.language == Language::LLVM ? readLLVM(job, context)
-                                               : lowerShader(job, context);
+  auto result = job.language == Language::LLVM  ? readLLVM(job, context)
+                : job.language == Language::PTX ? readPTX(job, context)
+                                                : lowerShader(job, context);
   CORAL_TRY(result);
   Module &module = **result;
   std::string problems;
@@ -104,8 +109,11 @@ static Result<std::unique_ptr<Module>> reachWaist(Job &job,
                         waistTriple);
   module.setTargetTriple(Triple(waistTriple));
   module.setDataLayout(waistDataLayout);
-  if (job.language == Language::LLVM || job.language == Language::MLIR)
-    settleContractions(module, job.options.fma);
+  if (job.isShader())
+    return result;
+  if (Status status = ptx::expandInlinePTX(module); !status)
+    return job.log.fail(status.failure().message);
+  settleContractions(module, job.options.fma);
   return result;
 }
 
@@ -136,6 +144,8 @@ static Result<Compilation> compileWaist(const Job &job, Module &module,
   auto kernels = takeKernels(module);
   CORAL_TRY(kernels);
   CORAL_TRY(keepOnlyEntry(module, *kernels, options.import.entry));
+  if (!job.isShader() && !options.target.starts_with("sm_"))
+    ptx::expandNVIDIAOperations(module);
   CORAL_TRY(linkMathLibrary(module));
 
   TargetOptions target{options.target, options.optLevel,
@@ -154,8 +164,8 @@ static Result<Compilation> compileWaist(const Job &job, Module &module,
 
 static Result<Compilation> run(Job &job, BackEnd backEnd) {
   if (job.options.emit == EmitKind::MLIR) {
-    if (job.language == Language::LLVM)
-      return usageFailure("LLVM IR cannot be emitted as MLIR");
+    if (job.language == Language::LLVM || job.language == Language::PTX)
+      return usageFailure("LLVM IR and PTX cannot be emitted as MLIR");
     auto text = printShader(job);
     CORAL_TRY(text);
     return finishWithText(job, *text);

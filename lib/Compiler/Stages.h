@@ -21,6 +21,10 @@ struct Job {
   llvm::SourceMgr sources;
   DiagnosticLog log{sources};
 
+  bool isShader() const {
+    return language == Language::WGSL || language == Language::GLSL ||
+           language == Language::SPIRV;
+  }
   bool hasSwitch(std::string_view name) const {
     return std::ranges::count(options.switches, name) > 0;
   }
@@ -47,6 +51,9 @@ Result<std::unique_ptr<llvm::Module>> lowerShader(Job &job,
 /// Reads LLVM IR, as text or bitcode, without verifying it.
 Result<std::unique_ptr<llvm::Module>> readLLVM(Job &job,
                                                llvm::LLVMContext &context);
+
+Result<std::unique_ptr<llvm::Module>> readPTX(Job &job,
+                                              llvm::LLVMContext &context);
 
 /// Decides each contraction that another compiler has left open, and drops all
 /// fast-math flags.

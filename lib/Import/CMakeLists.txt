@@ -1,3 +1,3 @@
-foreach(dir Common WGSL SPIRV GLSL)
+foreach(dir Common WGSL SPIRV GLSL PTX)
   add_subdirectory(${dir})
 endforeach()

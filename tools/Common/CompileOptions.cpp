@@ -46,7 +46,8 @@ void addCompileOptions(CommandLine &line, CompileOptions &options) {
                   {"glsl", Language::GLSL},
                   {"spirv", Language::SPIRV},
                   {"llvm", Language::LLVM},
-                  {"mlir", Language::MLIR}});
+                  {"mlir", Language::MLIR},
+                  {"ptx", Language::PTX}});
   line.add(
       "--override", "NAME=VALUE", "set an override or specialisation constant",
       [&](std::string_view text) {

@@ -16,7 +16,14 @@ using namespace coral;
 
 namespace {
 
-enum class Action { ImportWGSL, ImportGLSL, ImportSPIRV, ToWaist, ToBinary };
+enum class Action {
+  ImportWGSL,
+  ImportGLSL,
+  ImportSPIRV,
+  ImportPTX,
+  ToWaist,
+  ToBinary
+};
 
 cl::OptionCategory category("Coral options");
 cl::opt<Action> action(
@@ -25,6 +32,7 @@ cl::opt<Action> action(
         clEnumValN(Action::ImportWGSL, "import-wgsl", "WGSL to MLIR"),
         clEnumValN(Action::ImportGLSL, "import-glsl", "GLSL to MLIR"),
         clEnumValN(Action::ImportSPIRV, "import-spirv", "SPIR-V to MLIR"),
+        clEnumValN(Action::ImportPTX, "import-ptx", "PTX to LLVM IR"),
         clEnumValN(Action::ToWaist, "to-waist", "MLIR to unoptimised LLVM IR"),
         clEnumValN(Action::ToBinary, "to-binary", "MLIR to a binary")));
 cl::opt<std::string> input(cl::Positional, cl::desc("<input>"), cl::init("-"),
@@ -65,10 +73,12 @@ CompileOptions getOptions() {
   options.language = action == Action::ImportWGSL    ? Language::WGSL
                      : action == Action::ImportGLSL  ? Language::GLSL
                      : action == Action::ImportSPIRV ? Language::SPIRV
+                     : action == Action::ImportPTX   ? Language::PTX
                                                      : Language::MLIR;
-  options.emit = action == Action::ToBinary  ? EmitKind::Binary
-                 : action == Action::ToWaist ? EmitKind::Waist
-                                             : EmitKind::MLIR;
+  options.emit = action == Action::ToBinary ? EmitKind::Binary
+                 : action == Action::ToWaist || action == Action::ImportPTX
+                     ? EmitKind::Waist
+                     : EmitKind::MLIR;
   return options;
 }
 

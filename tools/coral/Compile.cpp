@@ -91,7 +91,7 @@ static std::string dependencyRule(const std::string &output,
 Status compileCommand(Words words) {
   CommandLine line(
       "coral compile", "FILE",
-      "Compiles WGSL, GLSL, SPIR-V, LLVM IR or MLIR, or assembles SASS.");
+      "Compiles WGSL, GLSL, SPIR-V, PTX, LLVM IR or MLIR, or assembles SASS.");
   CompileOptions options;
   std::string output, reflect, depfile;
   line.addHeading("Output");

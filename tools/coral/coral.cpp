@@ -34,6 +34,7 @@ constexpr Command commands[] = {
     {"doctor", "try each device, and say how to fix what is missing",
      doctorCommand},
     {"disasm", "print a cubin as SASS", disassembleCommand},
+    {"ptxas", "compile PTX, with the options of ptxas", ptxasCommand},
     {"cache", "show or clear the compile cache", cacheCommand},
 };
 

@@ -11,7 +11,7 @@
 
 namespace coral {
 
-enum class Language { WGSL, GLSL, SPIRV, LLVM, MLIR };
+enum class Language { WGSL, GLSL, SPIRV, LLVM, MLIR, PTX };
 
 enum class EmitKind {
   Binary,

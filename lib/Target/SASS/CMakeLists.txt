@@ -11,6 +11,7 @@ coral_add_library(CoralSASS LAYER LLVM
     Schedule/DependenceGraph.cpp Schedule/Schedule.cpp
     Select/ModuleData.cpp Select/SelectFloat.cpp Select/SelectInteger.cpp
     Select/SelectMemory.cpp Select/SelectWarp.cpp Select/Selector.cpp
+    Select/SelectPTX.cpp
     Transforms/BalancePipes.cpp Transforms/CombineArithmetic.cpp Transforms/CombineLogic.cpp
     Transforms/HoistConstants.cpp Transforms/Legalize.cpp Transforms/Predicate.cpp
     Transforms/Reconverge.cpp Transforms/Simplify.cpp Transforms/UniformDatapath.cpp

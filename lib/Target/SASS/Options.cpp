@@ -41,12 +41,15 @@ Result<Options> Options::parse(const TargetOptions &target) {
       options.printAfter.insert(value);
     } else if (text == "full-waits") {
       options.fullWaits = true;
+    } else if (text == "no-line-table") {
+      options.lineTable = false;
     } else if (text == "verify-each") {
       options.verifyEach = true;
     } else if (name != "unroll") {
       return usageFailure("unknown switch '" + text.str() +
                           "'; the SASS back end has disable, full-waits, "
-                          "max-registers, print-after, register-budget, unroll "
+                          "max-registers, no-line-table, print-after, "
+                          "register-budget, unroll "
                           "and verify-each");
     }
   }

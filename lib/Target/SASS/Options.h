@@ -21,6 +21,7 @@ struct Options {
   /// The registers to schedule for, in place of the back end's own choice.
   unsigned registerBudget = 0;
   bool fullWaits = false;
+  bool lineTable = true;
   bool verifyEach = false;
   llvm::StringSet<> disabled, printAfter;
 };

@@ -91,7 +91,8 @@ Status ModuleCompiler::addKernel(llvm::Function &function,
   std::vector<isa::Instruction> code;
   SourceLine last;
   for (const AssemblyLine &line : link(*routine, pipeline.subroutines)) {
-    if (line.source.line && std::exchange(last, line.source) != line.source)
+    if (options.lineTable && line.source.line &&
+        std::exchange(last, line.source) != line.source)
       kernel.lines.push_back({uint32_t(code.size() * isa::instructionBytes),
                               last.file, last.line});
     code.push_back(line.instruction);

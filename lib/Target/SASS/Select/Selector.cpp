@@ -216,6 +216,8 @@ Selector::Selected Selector::selectStructure(Instruction &inst) {
 }
 
 Selector::Selected Selector::selectOperation(Instruction &inst) {
+  if (Selected parts = selectPTX(inst))
+    return parts;
   if (Selected parts = selectStructure(inst))
     return parts;
   if (Selected parts = selectMemory(inst))

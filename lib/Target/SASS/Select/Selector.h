@@ -95,6 +95,11 @@ private:
   void emitFence(llvm::SyncScope::ID scope, llvm::AtomicOrdering ordering);
   Modifiers getStrength(llvm::SyncScope::ID scope);
 
+  // SelectPTX.cpp
+  Selected selectPTX(llvm::Instruction &inst);
+  Selected selectArithmetic(llvm::Value *value, Modifiers modifiers);
+  Selected selectClampedShift(llvm::Instruction &inst);
+
   // SelectWarp.cpp
   Selected selectWarp(llvm::IntrinsicInst &call);
   Parts selectVote(llvm::IntrinsicInst &call);
