@@ -7,7 +7,7 @@ from enum import Enum, auto
 from functools import cache
 from itertools import product
 
-from .support import HALF2
+from .support import HALF2, SHUFFLES, shuffle_name
 from .tree import placeholders
 from .types import (
     BOOL,
@@ -225,18 +225,8 @@ def subgroup_operations(scalar: Scalar, count: int) -> Iterator[Overload]:
     names = "Add Mul Min Max InclusiveAdd ExclusiveAdd InclusiveMul ExclusiveMul BroadcastFirst"
     for name in (*names.split(), *(("And", "Or", "Xor") if scalar in INTEGERS else ())):
         yield Overload(Family.SUBGROUP, f"subgroup{name}", t, t)
-    for call, source in (
-        ("subgroupShuffle($0, (lane * #u + 3u) % 32u)", "(lane * #u + 3u) % 32u"),
-        ("subgroupShuffleXor($0, #u)", "lane ^ #u"),
-        ("subgroupShuffleUp($0, #u)", "lane - #u"),
-        ("subgroupShuffleDown($0, #u)", "lane + #u"),
-        ("subgroupBroadcast($0, #u)", "#u"),
-        ("quadBroadcast($0, #u % 4u)", "(lane & 28u) + #u % 4u"),
-        ("quadSwapX($0)", "lane ^ 1u"),
-        ("quadSwapY($0)", "lane ^ 2u"),
-        ("quadSwapDiagonal($0)", "lane ^ 3u"),
-    ):
-        yield Overload(Family.SUBGROUP, f"select({t}(), {call}, takes_part({source}))", t, t)
+    for name in SHUFFLES:
+        yield Overload(Family.SUBGROUP, f"{shuffle_name(name, t)}($0, #u)", t, t)
 
 
 def all_overloads() -> Iterator[Overload]:

@@ -1,6 +1,6 @@
 """Functions that generated code calls. A program gets those that it names."""
 
-from .types import BOOL, F16, F32, F64, I32, I64, U32, U64, Vector
+from .types import BOOL, F16, F32, F64, I32, I64, SCALARS, U32, U64, Scalar, Vector, shaped
 
 HALF2 = Vector(F16, 2)
 
@@ -25,14 +25,41 @@ NOTE = {
     )
 }
 
-# What a lane reads from one that takes no part is undefined.
+# What a lane reads from one that takes no part is undefined. So each shuffle is given with the lane
+# that it reads, and happens only if all of those take part.
+SHUFFLES = {
+    "index": (
+        "subgroupShuffle(x, other)",
+        "select(lane, lane * k % 32u, takes_part(lane * k % 32u))",
+    ),
+    "xor": ("subgroupShuffleXor(x, k)", "lane ^ k"),
+    "up": ("subgroupShuffleUp(x, k)", "lane - k"),
+    "down": ("subgroupShuffleDown(x, k)", "lane + k"),
+    "broadcast": ("subgroupBroadcast(x, 5u)", "5u"),
+    "quad": ("quadBroadcast(x, 2u)", "(lane & 28u) + 2u"),
+    "swap_x": ("quadSwapX(x)", "lane ^ 1u"),
+    "swap_y": ("quadSwapY(x)", "lane ^ 2u"),
+    "swap_diagonal": ("quadSwapDiagonal(x)", "lane ^ 3u"),
+}
+
+
+def shuffle_name(name: str, type_: Scalar | Vector) -> str:
+    return f"shuffle_{name}_{type_}".replace("<", "_").replace(">", "")
+
+
+SAFE_SHUFFLES = {
+    shuffle_name(name, type_): f"(x: {type_}, k: u32) -> {type_} {{ let other = {source}; "
+    f"if subgroupAll(takes_part(other) | (other >= 32u)) "
+    f"{{ return select(x, {call}, other < 32u); }} return x; }}"
+    for name, (call, source) in SHUFFLES.items()
+    for type_ in (shaped(scalar, count) for scalar in SCALARS for count in (1, 2))
+}
 TAKES_PART = {
-    "takes_part": "(other: u32) -> bool "
-    "{ return (((subgroupBallot(true).x >> other) & 1u) != 0u) & (other < 32u); }"
+    "takes_part": "(other: u32) -> bool { return ((subgroupBallot(true).x >> other) & 1u) != 0u; }"
 }
 
 # Each comes before those that it calls.
-FUNCTIONS = NOTE | TAME | TAKES_PART
+FUNCTIONS = NOTE | TAME | SAFE_SHUFFLES | TAKES_PART
 
 
 def with_support(text: str) -> str:
