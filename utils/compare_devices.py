@@ -9,40 +9,66 @@ import os
 import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
-from differential.case import Case, Failure
-from differential.inputs import Shader
+from differential.case import Case, Failure, Results
+from differential.inputs import Kernel, Shader
+from differential.webgpu import Lavapipe
 
 SUFFIXES = (".wgsl", ".comp", ".glsl", ".spv")
+REFERENCE = ["--device", "cpu", "--timeout", "2"]
 # The number of workgroups, and the largest integer in the inputs.
 TRIALS = ((1, 6), (2, 40))
-# Worst first. A kernel gets the first that any of its trials has.
-VERDICTS = ("DIFFERS", "FAILS", "agrees", "racy", "unsuitable", "idle")
+# A kernel gets the first that any of its trials has.
+VERDICTS = (
+    *("DIFFERS", "FAILS", "rounding", "agrees", "racy", "overruns"),
+    *("unjudged", "unsuitable", "idle"),
+)
+# How far another implementation's floats may be off, by their size in bytes.
+ROUNDING = {2: 2e-2, 4: 1e-4, 8: 1e-11}
+
+lavapipe = cache(Lavapipe)
 
 
-def judge(options: argparse.Namespace, case: Case) -> tuple[str, str]:
-    reference = ["--device", "cpu", "--timeout", "2"]
+def is_same(options: argparse.Namespace, case: Case, expected: Results, *arguments: str) -> bool:
     try:
-        expected = case.run(options.coral, reference)
+        case.compare(expected, case.run(options.coral, arguments))
+    except Failure:
+        return False
+    return True
+
+
+def explain(options: argparse.Namespace, case: Case, expected: Results, actual: Results) -> str:
+    """The verdict on results that differ."""
+    is_foreign = options.device == "lavapipe"
+    if is_foreign and case.is_close(expected, actual, ROUNDING):
+        return "rounding"
+    if not is_same(options, case, expected, *REFERENCE, "--switch", "reverse-invocations"):
+        return "racy"
+    if is_foreign and not is_same(options, case, expected, "--device", "emu", "--bounds", "none"):
+        return "overruns"
+    return "DIFFERS"
+
+
+def judge(options: argparse.Namespace, kernel: Kernel, case: Case) -> tuple[str, str]:
+    try:
+        expected = case.run(options.coral, REFERENCE)
     except Failure as failure:
         return "unsuitable", failure.kind
     try:
-        actual = case.run(options.coral, ["--device", options.device])
+        if options.device == "lavapipe":
+            actual = lavapipe().run(case, kernel)
+        else:
+            actual = case.run(options.coral, ["--device", options.device])
     except Failure as failure:
-        return "FAILS", failure.details.strip().splitlines()[
-            -1
-        ] if failure.details else failure.kind
+        return "unjudged" if options.device == "lavapipe" else "FAILS", " ".join(
+            str(failure).split()
+        )
     try:
         case.compare(expected, actual)
     except Failure as difference:
-        try:
-            reversed_ = case.run(options.coral, [*reference, "--switch", "reverse-invocations"])
-            case.compare(expected, reversed_)
-        except Failure:
-            return "racy", ""
-        return "DIFFERS", difference.details
+        return explain(options, case, expected, actual), difference.details
     changed = any(each.data != expected[each.binding] for each in case.buffers if each.writable)
     return "agrees" if changed else "idle", ""
 
@@ -54,7 +80,8 @@ def compare(options: argparse.Namespace, path: Path) -> list[tuple[str, str]]:
         return [("refused", f"{path}: {failure.kind}")]
     lines = []
     for kernel in shader.kernels:
-        outcomes = [judge(options, shader.case(kernel, options.seed, *trial)) for trial in TRIALS]
+        cases = (shader.case(kernel, options.seed, *trial) for trial in TRIALS)
+        outcomes = [judge(options, kernel, case) for case in cases]
         verdict, reason = min(outcomes, key=lambda outcome: VERDICTS.index(outcome[0]))
         lines.append((verdict, f"{path}:{kernel['name']} {reason}".rstrip()))
     return lines
@@ -64,7 +91,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("paths", type=Path, nargs="+", help="shaders, or folders of them")
     parser.add_argument("--coral", default="coral", help="the program to test")
-    parser.add_argument("--device", default="emu", help="the device to test (default: emu)")
+    parser.add_argument("--device", default="emu", help="emu (default), another, or lavapipe")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     options = parser.parse_args()
@@ -72,13 +99,14 @@ def main() -> int:
     found = [each for path in options.paths for each in (path, *sorted(path.rglob("*")))]
     shaders = [path for path in found if path.suffix.lower() in SUFFIXES and path.is_file()]
     counts: Counter[str] = Counter()
-    with ThreadPoolExecutor(options.jobs) as pool:
+    with ThreadPoolExecutor(1 if options.device == "lavapipe" else options.jobs) as pool:
         for lines in pool.map(partial(compare, options), shaders):
             for verdict, text in lines:
                 counts[verdict] += 1
                 print(f"{verdict:10} {text}", flush=True)
     print(", ".join(f"{count} {verdict}" for verdict, count in counts.most_common()))
-    return 0 if counts["agrees"] and not counts["DIFFERS"] + counts["FAILS"] else 1
+    agreed = counts["agrees"] + counts["rounding"]
+    return 0 if agreed and not counts["DIFFERS"] + counts["FAILS"] else 1
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import base64
 import json
 import math
+import os
 import re
 import struct
 import subprocess
@@ -12,11 +13,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-TIME_LIMIT_SECONDS = 120
+# For one run of `coral`. Shrinking a program that hangs is quicker with less.
+TIME_LIMIT_SECONDS = float(os.environ.get("CORAL_TEST_TIME_LIMIT", 120))
 FLOAT_CODES = {2: "e", 4: "f", 8: "d"}
 
 # The final contents of the writable buffers, by binding.
 Results = dict[str, bytes]
+# The error that a float of each size in bytes may have: relative, or below 1 absolute.
+Tolerance = dict[int, float]
 
 
 class Failure(Exception):
@@ -38,21 +42,31 @@ class Buffer:
     stride: int = 4
     floats: Sequence[tuple[int, int]] = ()
 
-    def first_difference(self, expected: bytes, actual: bytes) -> int | None:
+    def first_difference(
+        self, expected: bytes, actual: bytes, tolerance: Tolerance | None = None
+    ) -> int | None:
         if expected == actual:
             return None
         patched = bytearray(actual)
         for start in range(0, len(actual), self.stride):
             for offset, size in self.floats:
                 place = slice(start + offset, start + offset + size)
-                if is_nan(expected[place], size) and is_nan(actual[place], size):
+                if are_alike(expected[place], actual[place], tolerance):
                     patched[place] = expected[place]
-        pairs = enumerate(zip(expected, patched, strict=True))
-        return next((at for at, (a, b) in pairs if a != b), None)
+        if expected == patched:
+            return None
+        return next(at for at, (a, b) in enumerate(zip(expected, patched, strict=True)) if a != b)
 
 
-def is_nan(data: bytes, size: int) -> bool:
-    return len(data) == size and math.isnan(struct.unpack(FLOAT_CODES[size], data)[0])
+def are_alike(first: bytes, second: bytes, tolerance: Tolerance | None) -> bool:
+    if first == second:
+        return True
+    a, b = (struct.unpack(FLOAT_CODES[len(data)], data)[0] for data in (first, second))
+    if math.isnan(a) and math.isnan(b):
+        return True
+    if tolerance is None:
+        return False
+    return math.isclose(a, b, rel_tol=tolerance[len(first)], abs_tol=tolerance[len(first)])
 
 
 def classify(status: int, messages: str) -> str:
@@ -111,6 +125,13 @@ class Case:
                 wanted, got = (int.from_bytes(data[at : at + 4], "little") for data in (a, b))
                 place = f"binding {buffer.binding}, byte {at}"
                 raise Failure("results differ", f"{place}: {got:#010x}, expected {wanted:#010x}")
+
+    def is_close(self, expected: Results, actual: Results, tolerance: Tolerance) -> bool:
+        return all(
+            each.first_difference(expected[each.binding], actual[each.binding], tolerance) is None
+            for each in self.buffers
+            if each.writable
+        )
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,9 @@ ARRAY_BYTES = 12288
 PUSH_CONSTANT_GROUP = 2**32 - 1
 CODES = {"f16": "e", "f32": "f", "f64": "d", "i64": "Q", "u64": "Q"}
 
+# As `--reflect` describes it.
+Kernel = dict[str, Any]
+
 
 @dataclass(frozen=True)
 class Place:
@@ -73,8 +76,7 @@ def typed_places(mlir: str) -> Places:
 @dataclass(frozen=True)
 class Shader:
     path: Path
-    # As `--reflect` describes them.
-    kernels: list[dict[str, Any]]
+    kernels: list[Kernel]
     # By kernel, since two may give one binding different types.
     places: dict[str, Places]
 
@@ -118,7 +120,7 @@ class Shader:
             floats += [(at, width)] * is_float
         return Buffer(name, bytes(data), binding["writable"], size, floats)
 
-    def case(self, kernel: dict[str, Any], seed: int, groups: int, largest: int) -> Case:
+    def case(self, kernel: Kernel, seed: int, groups: int, largest: int) -> Case:
         """`largest` bounds the integers."""
         rng = Random(seed)
         buffers = [
