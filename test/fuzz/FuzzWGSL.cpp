@@ -17,17 +17,19 @@ extern "C" size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t maxSize);
 
 using namespace coral::wgsl;
 
-static constexpr StringRef types[] = {"bool",         "i32",
-                                      "u32",          "i64",
-                                      "u64",          "f16",
-                                      "f32",          "f64",
-                                      "vec2",         "vec3u",
-                                      "vec4<f64>",    "mat2x2",
-                                      "mat3x2f",      "array",
-                                      "array<u32>",   "array<vec3f, 70>",
-                                      "atomic<u32>",  "ptr<function, u32>",
-                                      "bitcast<u32>", "sampler",
-                                      "Complex64",    "Su3Matrix"};
+static constexpr StringRef types[] = {"bool",          "i32",
+                                      "u32",           "i64",
+                                      "u64",           "f16",
+                                      "f32",           "f64",
+                                      "vec2",          "vec3u",
+                                      "vec4<f64>",     "mat2x2",
+                                      "mat3x2f",       "array",
+                                      "array<u32>",    "array<vec3f, 70>",
+                                      "atomic<u32>",   "ptr<function, u32>",
+                                      "bitcast<u32>",  "sampler",
+                                      "buffer",        "buffer<64>",
+                                      "atomic<vec2u>", "Complex64",
+                                      "Su3Matrix"};
 static constexpr StringRef values[] = {"0",
                                        "1",
                                        "-1",

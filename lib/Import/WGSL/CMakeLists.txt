@@ -10,7 +10,8 @@ coral_add_library(CoralWGSLFrontEnd LAYER LLVM
     Syntax/AST.cpp Syntax/Lexer.cpp Syntax/ParseDecl.cpp Syntax/ParseExpr.cpp
     Syntax/ParseStmt.cpp Syntax/Parser.cpp
     Sema/Aliases.cpp Sema/Builtins.cpp Sema/Constant.cpp Sema/Evaluator.cpp Sema/Linker.cpp
-    Sema/Predeclared.cpp Sema/ResolveCall.cpp Sema/ResolveConstructor.cpp Sema/ResolveDecl.cpp
+    Sema/Predeclared.cpp Sema/ResolveBufferView.cpp
+    Sema/ResolveCall.cpp Sema/ResolveConstructor.cpp Sema/ResolveDecl.cpp
     Sema/ResolveExpr.cpp Sema/ResolveFunction.cpp Sema/ResolveOperator.cpp Sema/ResolveStmt.cpp
     Sema/ResolveType.cpp Sema/Resolver.cpp Sema/Types.cpp Sema/Uniformity.cpp
   UPSTREAM LLVMSupport)

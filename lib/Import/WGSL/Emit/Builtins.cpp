@@ -243,6 +243,13 @@ Scalars emitAtomicBuiltin(Emitter &e, const CallExpr &call,
   case Builtin::AtomicStore:
     e.create<ir::AtomicStoreOp>(args[1][0], pointer);
     return {};
+  case Builtin::AtomicStoreMin:
+  case Builtin::AtomicStoreMax:
+    e.create<ir::AtomicRmwOp>(
+        call.builtin == Builtin::AtomicStoreMin ? ir::Combiner::UMin
+                                                : ir::Combiner::UMax,
+        pointer, e.bitcast(args[1], e.builder.getI64Type()).front());
+    return {};
   case Builtin::AtomicCompareExchangeWeak: {
     Value old = e.create<ir::AtomicCasOp>(pointer, args[1][0], args[2][0]);
     return {old,

@@ -59,11 +59,16 @@ Operand FunctionEmitter::emitName(const NameExpr &expr) {
 }
 
 Operand FunctionEmitter::emitUnaryExpr(const UnaryExpr &expr) {
-  if (expr.op == UnaryOp::AddressOf)
-    return Scalars{pointerTo(evaluate(*expr.operand))};
+  if (expr.op == UnaryOp::AddressOf) {
+    Operand place = evaluate(*expr.operand);
+    Scalars pointer{pointerTo(place)};
+    if (module.passesLength(expr.type->element))
+      pointer.push_back(lengthOf(place, expr.type->element));
+    return pointer;
+  }
   Scalars operand = emitScalars(*expr.operand);
   if (expr.op == UnaryOp::Dereference)
-    return Operand::inMemory(operand.front());
+    return Operand::behind(operand);
   return emitUnary(at(expr.loc), expr.op, operand);
 }
 
@@ -102,7 +107,7 @@ mlir::Value FunctionEmitter::emitShortCircuit(const BinaryExpr &expr,
 }
 
 Operand FunctionEmitter::emitAccessBase(const Expr &base) {
-  return base.type->kind == Type::Pointer ? Operand::inMemory(emitScalar(base))
+  return base.type->kind == Type::Pointer ? Operand::behind(emitScalars(base))
                                           : evaluate(base);
 }
 
@@ -125,15 +130,20 @@ Operand FunctionEmitter::emitIndex(const IndexExpr &expr) {
   at(expr.loc);
   if (base.pointer || !isVector)
     return element(base.pointer ? base : spill(base, type), type, index);
+  return Scalars{
+      pick(base.scalars, index, e.zero(base.scalars.front().getType()))};
+}
 
-  Value chosen = e.zero(base.scalars.front().getType());
-  for (auto [i, component] : llvm::enumerate(base.scalars)) {
+mlir::Value FunctionEmitter::pick(ArrayRef<Value> values, Value index,
+                                  Value otherwise) {
+  Value chosen = otherwise;
+  for (auto [i, value] : llvm::enumerate(values)) {
     Value position = ir::createInt(builder, e.loc, index.getType(), i);
     chosen = e.select(e.create<mlir::arith::CmpIOp>(
                           mlir::arith::CmpIPredicate::eq, index, position),
-                      component, chosen);
+                      value, chosen);
   }
-  return Scalars{chosen};
+  return chosen;
 }
 
 Operand FunctionEmitter::emitMember(const MemberExpr &expr) {
@@ -171,8 +181,12 @@ Operand FunctionEmitter::emitFunctionCall(const CallExpr &call) {
   Operand returned;
   if (isLarge(call.type))
     args.push_back((returned = allocate(call.type)).pointer);
-  for (const Expr *arg : call.args) {
+  const auto &callee = cast<FunctionDecl>(*call.callee->decl);
+  for (auto [arg, param] : llvm::zip(call.args, callee.params)) {
     Operand value = emitValue(*arg);
+    // A sized buffer becomes an unsized one.
+    if (arg->type != param->type && param->type->element->hasRuntimeArray)
+      value.scalars.push_back(lengthOf({}, arg->type->element));
     if (!value.pointer)
       args.append(value.scalars);
     else if (ir::getSpace(value.pointer) == ir::Space::Function)
@@ -180,8 +194,8 @@ Operand FunctionEmitter::emitFunctionCall(const CallExpr &call) {
     else
       args.push_back(spill(value, arg->type).pointer);
   }
-  auto op = at(call.loc).create<mlir::func::CallOp>(
-      module.getFunction(*call.callee->decl), args);
+  auto op =
+      at(call.loc).create<mlir::func::CallOp>(module.getFunction(callee), args);
   returned.scalars.assign(op.result_begin(), op.result_end());
   return returned;
 }
@@ -199,8 +213,10 @@ Operand FunctionEmitter::emitBuiltinCall(const CallExpr &call) {
   case BuiltinClass::Subgroup:
     return emitSubgroupBuiltin(e, call, args);
   case BuiltinClass::Query:
-    return Scalars{e.create<ir::ArrayLengthOp>(
-        args[0][0], call.args[0]->type->element->stride())};
+    if (call.type->kind == Type::Pointer)
+      return emitBufferView(call, args);
+    return Scalars{
+        lengthOf(Operand::behind(args[0]), call.args[0]->type->element)};
   case BuiltinClass::Barrier:
     break;
   }

@@ -5,6 +5,9 @@
 
 #include "Sema/Linker.h"
 
+#include "coral/Dialect/Builders.h"
+
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace coral::wgsl {
@@ -32,8 +35,10 @@ void FunctionEmitter::emit(FunctionDecl &decl) {
         bind(*param, Operand::inMemory(args.consume_front()));
         continue;
       }
-      bind(*param, Scalars(args.take_front(param->type->scalarCount)));
-      args = args.drop_front(param->type->scalarCount);
+      SmallVector<mlir::Type> types;
+      module.appendTypes(param->type, types);
+      bind(*param, Scalars(args.take_front(types.size())));
+      args = args.drop_front(types.size());
     }
   }
 
@@ -53,10 +58,25 @@ void FunctionEmitter::emitEntryPrologue(FunctionDecl &decl) {
     initialize(addressOf(*global), global->init, global->type);
   }
   for (const ValueDecl *param : decl.params)
-    bind(*param, emitInput(*param));
+    bind(*param, emitInput(decl, *param));
 }
 
-Scalars FunctionEmitter::emitInput(const ValueDecl &input) {
+/// Numbers the points of the dispatch's grid, x first.
+mlir::Value FunctionEmitter::emitLinearIndex(ir::Builtin id,
+                                             ArrayRef<uint32_t> perWorkgroup) {
+  Value index = e.create<ir::BuiltinOp>(id, 2);
+  for (uint32_t axis : {1, 0}) {
+    Value groups = e.create<ir::BuiltinOp>(ir::Builtin::NumWorkgroups, axis);
+    Value extent =
+        e.mul(groups, ir::createI32(builder, e.loc, perWorkgroup[axis]));
+    Value before = e.mul(index, extent);
+    index = e.add(before, e.create<ir::BuiltinOp>(id, axis));
+  }
+  return index;
+}
+
+Scalars FunctionEmitter::emitInput(const FunctionDecl &entry,
+                                   const ValueDecl &input) {
   static constexpr ir::Builtin kinds[] = {
       ir::Builtin::LocalId,     ir::Builtin::GlobalId,
       ir::Builtin::WorkgroupId, ir::Builtin::NumWorkgroups,
@@ -66,10 +86,14 @@ Scalars FunctionEmitter::emitInput(const ValueDecl &input) {
   Scalars scalars;
   if (!input.builtin) {
     for (const ValueDecl *member : input.type->decl->members)
-      scalars.append(emitInput(*member));
+      scalars.append(emitInput(entry, *member));
     return scalars;
   }
   at(input.loc);
+  if (input.builtin == BuiltinValue::GlobalInvocationIndex)
+    return {emitLinearIndex(ir::Builtin::GlobalId, entry.workgroupSize)};
+  if (input.builtin == BuiltinValue::WorkgroupIndex)
+    return {emitLinearIndex(ir::Builtin::WorkgroupId, {1, 1})};
   for (uint32_t axis = 0; axis < input.type->width(); ++axis)
     scalars.push_back(
         e.create<ir::BuiltinOp>(kinds[static_cast<int>(*input.builtin)], axis));
@@ -137,6 +161,8 @@ void FunctionEmitter::emitAssignment(const AssignStmt &stmt) {
       evaluate(*stmt.value);
     return;
   }
+  if (!stmt.target->address)
+    return emitSwizzleAssignment(stmt);
   Operand target = evaluate(*stmt.target);
   const Type *type = stmt.target->address->element;
   at(stmt.loc);
@@ -146,6 +172,58 @@ void FunctionEmitter::emitAssignment(const AssignStmt &stmt) {
   Scalars old = load(target, type);
   Scalars rhs = emitScalars(*update.rhs);
   store(target, emitBinary(at(stmt.loc), update, old, rhs), type);
+}
+
+/// The places of the components that `target` picks from a vector in memory.
+SmallVector<Operand, 4> FunctionEmitter::emitComponents(const Expr &target) {
+  const Expr *vector = &target;
+  SmallVector<const Expr *> steps;
+  for (; !vector->address && vector->type->kind != Type::Pointer;
+       vector = baseOf(*vector))
+    steps.push_back(vector);
+  const Type *type = vector->type->kind == Type::Pointer ? vector->type->element
+                                                         : vector->type;
+  Operand whole = emitAccessBase(*vector);
+
+  SmallVector<uint32_t, 4> picked{0, 1, 2, 3};
+  picked.truncate(type->count);
+  for (const Expr *step : llvm::reverse(steps)) {
+    if (const auto *member = dyn_cast<MemberExpr>(step)) {
+      picked = llvm::map_to_vector<4>(member->indices,
+                                      [&](uint32_t i) { return picked[i]; });
+      continue;
+    }
+    // An index gives a scalar, so it is the last step.
+    Value index = emitScalar(*cast<IndexExpr>(step)->index);
+    at(step->loc);
+    Scalars positions;
+    for (uint32_t position : picked)
+      positions.push_back(ir::createI32(builder, e.loc, position));
+    Value outside = ir::createI32(builder, e.loc, type->count);
+    return {element(whole, type, pick(positions, index, outside))};
+  }
+  return llvm::map_to_vector<4>(
+      picked, [&](uint32_t i) { return child(whole, type, i); });
+}
+
+/// Leaves the other components alone: other invocations may be writing them.
+void FunctionEmitter::emitSwizzleAssignment(const AssignStmt &stmt) {
+  SmallVector<Operand, 4> places = emitComponents(*stmt.target);
+  const Type *scalar = stmt.target->type->scalar;
+  Scalars values;
+  if (stmt.form == AssignStmt::Form::Simple) {
+    values = emitScalars(*stmt.value);
+  } else {
+    const auto &update = cast<BinaryExpr>(*stmt.value);
+    at(stmt.loc);
+    for (const Operand &place : places)
+      values.append(load(place, scalar));
+    Scalars rhs = emitScalars(*update.rhs);
+    values = emitBinary(at(stmt.loc), update, values, rhs);
+  }
+  at(stmt.loc);
+  for (auto [place, value] : llvm::zip_equal(places, values))
+    store(place, Scalars{value}, scalar);
 }
 
 void FunctionEmitter::emitIf(const IfStmt &stmt) {

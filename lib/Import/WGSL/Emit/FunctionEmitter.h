@@ -9,8 +9,8 @@
 
 namespace coral::wgsl {
 
-/// What an expression gives: scalars (a pointer is one), or a place in memory
-/// that has not been read yet.
+/// What an expression gives: scalars (a pointer is one, or two with a length),
+/// or a place in memory that has not been read yet.
 struct Operand {
   Operand() = default;
   Operand(Scalars scalars) : scalars(std::move(scalars)) {}
@@ -21,13 +21,26 @@ struct Operand {
     return place;
   }
 
+  /// What the value of a pointer points to.
+  static Operand behind(ScalarsRef value) {
+    Operand place = inMemory(value.front());
+    if (value.size() > 1)
+      place.length = value[1];
+    return place;
+  }
+
   Operand plus(uint64_t bytes) const {
-    return inMemory(pointer, offset + bytes);
+    Operand place = inMemory(pointer, offset + bytes);
+    place.length = length;
+    return place;
   }
 
   Scalars scalars;
   mlir::Value pointer;
   uint64_t offset = 0;
+  /// The elements of the place's runtime-sized array, or the bytes of its
+  /// buffer. If null, they reach to the end of the binding.
+  mlir::Value length;
 };
 
 class FunctionEmitter {
@@ -45,10 +58,13 @@ private:
 
   // EmitStmt.cpp
   void emitEntryPrologue(FunctionDecl &decl);
-  Scalars emitInput(const ValueDecl &input);
+  Scalars emitInput(const FunctionDecl &entry, const ValueDecl &input);
+  Value emitLinearIndex(ir::Builtin id, ArrayRef<uint32_t> perWorkgroup);
   void emitStmt(const Stmt &stmt);
   void emitDecl(const ValueDecl &decl);
   void emitAssignment(const AssignStmt &stmt);
+  SmallVector<Operand, 4> emitComponents(const Expr &target);
+  void emitSwizzleAssignment(const AssignStmt &stmt);
   void emitIf(const IfStmt &stmt);
   void emitSwitch(const SwitchStmt &stmt);
   void emitLoop(const LoopStmt &stmt);
@@ -76,6 +92,7 @@ private:
   Value emitShortCircuit(const BinaryExpr &expr, Value lhs);
   Operand emitAccessBase(const Expr &base);
   Operand emitIndex(const IndexExpr &expr);
+  Value pick(ArrayRef<Value> values, Value index, Value otherwise);
   Operand emitMember(const MemberExpr &expr);
   Operand emitCall(const CallExpr &call);
   Operand emitFunctionCall(const CallExpr &call);
@@ -87,6 +104,8 @@ private:
   Operand addressOf(const ValueDecl &global);
   Operand addressOf(const Constant &constant);
   Value pointerTo(const Operand &place);
+  Value lengthOf(const Operand &place, const Type *type);
+  Scalars emitBufferView(const CallExpr &call, ArrayRef<Scalars> args);
   Operand child(const Operand &whole, const Type *type, uint32_t index);
   Operand element(const Operand &place, const Type *type, Value index);
   Scalars load(const Operand &source, const Type *type);

@@ -35,6 +35,53 @@ mlir::Value FunctionEmitter::pointerTo(const Operand &place) {
   return e.create<ir::OffsetOp>(place.pointer, place.offset);
 }
 
+/// Of the vector, array or buffer at `place`, or of the runtime-sized array
+/// that ends the struct there.
+mlir::Value FunctionEmitter::lengthOf(const Operand &place, const Type *type) {
+  if (!type->hasRuntimeArray)
+    return ir::createI32(builder, e.loc, type->count);
+  if (place.length)
+    return place.length;
+  auto [array, offset] = type->runtimeArray();
+  return e.create<ir::ArrayLengthOp>(
+      pointerTo(place.plus(offset)),
+      type->kind == Type::Buffer ? 1 : array->stride());
+}
+
+/// Treats the offsets at which the view fits as the elements of an array, so
+/// that a view that does not fit is out of range like any other pointer.
+Scalars FunctionEmitter::emitBufferView(const CallExpr &call,
+                                        ArrayRef<Scalars> args) {
+  using mlir::arith::CmpIPredicate;
+  auto number = [&](uint64_t n) { return ir::createI32(builder, e.loc, n); };
+  auto divide = [&](Value x, uint64_t by) -> Value {
+    return e.create<mlir::arith::DivUIOp>(x, number(by));
+  };
+  auto isAtMost = [&](Value x, Value y) -> Value {
+    return e.create<mlir::arith::CmpIOp>(CmpIPredicate::ule, x, y);
+  };
+  const Type *type = call.type->element;
+  Operand buffer = Operand::behind(args[0]);
+  Value bytes = lengthOf(buffer, call.args[0]->type->element);
+  Value least = number(type->leastViewBytes());
+  Value span = args.size() > 2 ? args[2][0] : least;
+  Value slot = divide(args[1][0], type->alignment);
+  Value slots = e.add(divide(e.sub(bytes, span), type->alignment), number(1));
+  slots = e.select(isAtMost(span, bytes), slots, number(0));
+  slots = e.select(isAtMost(least, span), slots, number(0));
+  Scalars view{
+      e.create<ir::IndexOp>(buffer.pointer, slot, type->alignment, slots)};
+  if (!type->hasRuntimeArray)
+    return view;
+
+  if (args.size() == 2)
+    span = e.sub(bytes, e.mul(slot, number(type->alignment)));
+  auto [array, offset] = type->runtimeArray();
+  Value length = divide(e.sub(span, number(offset)), array->stride());
+  view.push_back(e.select(isAtMost(slots, slot), number(0), length));
+  return view;
+}
+
 /// A member, or an element that is known to exist.
 Operand FunctionEmitter::child(const Operand &whole, const Type *type,
                                uint32_t index) {
@@ -50,8 +97,10 @@ Operand FunctionEmitter::child(const Operand &whole, const Type *type,
 Operand FunctionEmitter::element(const Operand &place, const Type *type,
                                  Value index) {
   Value base = pointerTo(place);
-  Value count = type->count ? ir::createI32(builder, e.loc, type->count)
-                            : e.create<ir::ArrayLengthOp>(base, type->stride());
+  Operand array = place;
+  array.pointer = base;
+  array.offset = 0;
+  Value count = lengthOf(array, type);
   return Operand::inMemory(
       e.create<ir::IndexOp>(base, index, type->stride(), count));
 }

@@ -34,6 +34,7 @@ ModuleEmitter::emit(const Module &source, ArrayRef<FunctionDecl *> entries) {
       mlir::ModuleOp::create(locations.get({}));
   builder.setInsertionPointToEnd(module->getBody());
   marksConstructs = callsAny(source, BuiltinClass::Subgroup);
+  hasBuffers = source.hasBuffers;
   for (const Decl *decl : source.decls)
     if (const auto *value = dyn_cast<ValueDecl>(decl))
       emitValue(*value);
@@ -115,14 +116,17 @@ ir::PointerType ModuleEmitter::getPointerType(AddressSpace space) {
 
 void ModuleEmitter::appendTypes(const Type *type,
                                 SmallVector<mlir::Type> &types) {
-  if (type->kind == Type::Pointer)
+  if (type->kind == Type::Pointer) {
     types.push_back(getPointerType(type->space));
-  else if (isLarge(type))
+    if (passesLength(type->element))
+      types.push_back(builder.getI32Type());
+  } else if (isLarge(type)) {
     types.push_back(getPointerType(AddressSpace::Function));
-  else
+  } else {
     forEachScalar(type, [&](const Type *scalar, uint64_t) {
       types.push_back(convertScalarType(builder, scalar));
     });
+  }
 }
 
 } // namespace coral::wgsl

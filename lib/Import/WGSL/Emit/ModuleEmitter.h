@@ -43,6 +43,12 @@ public:
   /// The types of the IR values that stand for one of `type`.
   void appendTypes(const Type *type, SmallVector<mlir::Type> &types);
 
+  /// Whether a pointer to `target` goes with a length. A runtime-sized array
+  /// ends with its binding unless it is a view, so few modules need that.
+  bool passesLength(const Type *target) const {
+    return hasBuffers && target->hasRuntimeArray;
+  }
+
   const Locations &locations;
   /// Only subgroup operations need to know the structure of control flow.
   bool marksConstructs = false;
@@ -52,6 +58,7 @@ private:
   void emitFunction(FunctionDecl &decl);
 
   mlir::OpBuilder builder;
+  bool hasBuffers = false;
   llvm::DenseMap<const Decl *, mlir::func::FuncOp> functions;
   llvm::DenseMap<const Constant *, mlir::FlatSymbolRefAttr> tables;
 };

@@ -55,7 +55,11 @@ enum Pattern : uint8_t {
   // A pointer, and what it points to.
   runtimeArrayPointer,
   workgroupPointer,
+  atomicPairPointer,
+  bufferPointer,
   target,
+  /// Stands for the pointer that the template list describes.
+  view,
   transposed,
   frexpResult,
   modfResult,
@@ -79,7 +83,10 @@ constexpr StringRef patternNames[] = {"",
                                       "u32",
                                       "ptr<storage, array<E>, AM>",
                                       "ptr<workgroup, E>",
+                                      "ptr<AS, atomic<vec2<u32>>, read_write>",
+                                      "ptr<AS, buffer, AM>",
                                       "E",
+                                      "ptr<AS, E, AM>",
                                       "matRxC<S>",
                                       "__frexp_result<T>",
                                       "__modf_result<T>",
@@ -160,12 +167,16 @@ private:
     case squareMatrix:
       return arg->kind == Type::Matrix && arg->count == arg->element->count;
     case atomicPointer:
-      return pointee && pointee->kind == Type::Atomic;
+    case atomicPairPointer:
+      return pointee && pointee->kind == Type::Atomic &&
+             pointee->element->isScalar() == (pattern == atomicPointer);
+    case bufferPointer:
+      return pointee && pointee->kind == Type::Buffer;
     case runtimeArrayPointer:
       return pointee && pointee->kind == Type::Array && pointee->count == 0;
     case workgroupPointer:
       return pointee && arg->space == AddressSpace::Workgroup &&
-             (pointee->isConstructible() || pointee->kind == Type::Atomic);
+             (pointee->isConstructible() || hasForm(atomicPointer, arg));
     default:
       return arg->isScalarOrVector();
     }
@@ -223,6 +234,9 @@ private:
     case atomicPointer:
     case runtimeArrayPointer:
     case workgroupPointer:
+    case atomicPairPointer:
+    case bufferPointer:
+    case view:
       return first;
     case target:
       return first->element->kind == Type::Atomic ? first->element->scalar
@@ -313,7 +327,8 @@ ArrayRef<StringRef> builtinValueNames() {
       "workgroup_id",           "num_workgroups",
       "local_invocation_index", "subgroup_size",
       "subgroup_invocation_id", "subgroup_id",
-      "num_subgroups"};
+      "num_subgroups",          "global_invocation_index",
+      "workgroup_index"};
   return valueNames;
 }
 

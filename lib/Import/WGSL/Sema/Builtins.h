@@ -52,6 +52,8 @@ enum class BuiltinValue : uint8_t {
   SubgroupInvocationId,
   SubgroupId,
   NumSubgroups,
+  GlobalInvocationIndex,
+  WorkgroupIndex,
 };
 
 /// In the order of BuiltinValue.

@@ -18,7 +18,7 @@ static const llvm::StringMap<TypeName> &typeNames() {
         {"u64", {Type::U64}},     {"f16", {Type::F16}},
         {"f32", {Type::F32}},     {"f64", {Type::F64}},
         {"array", {Type::Array}}, {"atomic", {Type::Atomic}},
-        {"ptr", {Type::Pointer}}};
+        {"ptr", {Type::Pointer}}, {"buffer", {Type::Buffer}}};
     for (uint32_t count = 2; count <= 4; ++count) {
       std::string vector = "vec" + std::to_string(count);
       names[vector] = {Type::Vector, count};

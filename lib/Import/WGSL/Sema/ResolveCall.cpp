@@ -34,6 +34,17 @@ const Type *Resolver::resolveCall(CallExpr &call) {
   return isBitcast ? resolveBitcast(call) : resolveConstructor(call);
 }
 
+/// A pointer to a buffer may be passed as one to a smaller or an unsized
+/// buffer.
+static bool isLargerBuffer(const Type *arg, const Type *param) {
+  auto pointsToBuffer = [](const Type *type) {
+    return type->kind == Type::Pointer && type->element->kind == Type::Buffer;
+  };
+  return pointsToBuffer(arg) && pointsToBuffer(param) &&
+         arg->space == param->space && arg->access == param->access &&
+         arg->element->count >= param->element->count;
+}
+
 const Type *Resolver::resolveFunctionCall(CallExpr &call,
                                           FunctionDecl &callee) {
   if (!function)
@@ -55,7 +66,7 @@ const Type *Resolver::resolveFunctionCall(CallExpr &call,
   for (auto [arg, param] : llvm::zip(call.args, callee.params)) {
     if (param->isRead || param->isWritten)
       accesses.push_back({arg->root, param->isWritten});
-    if (param->type)
+    if (param->type && !isLargerBuffer(arg->type, param->type))
       convert(*arg, param->type,
               "the argument for " + quote(param->name) + " of " +
                   (callee.inPrelude ? "the prelude's " : "") +
@@ -88,6 +99,8 @@ const Type *Resolver::resolveBuiltinCall(CallExpr &call, Builtin builtin) {
   for (auto [arg, param] : llvm::zip(call.args, signature->params))
     if (!materialize(*arg, param))
       return nullptr;
+  if (builtin == Builtin::BufferView || builtin == Builtin::BufferArrayView)
+    return resolveBufferView(call);
   checkConstantArguments(call);
   inheritRoundedLiteral(call, call.args);
 

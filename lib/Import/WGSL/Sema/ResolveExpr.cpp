@@ -46,7 +46,7 @@ const Type *Resolver::load(Expr &expr) {
     return fail(expr.loc,
                 quote(cast<CallExpr>(expr).callee->name) + " returns no value");
   if (expr.address) {
-    if (expr.type->kind == Type::Atomic) {
+    if (expr.type->kind == Type::Atomic && expr.type->element->isScalar()) {
       diags.lenient(expr.begin(), "an atomic must be read with 'atomicLoad'");
       expr.type = expr.type->element;
     }
@@ -218,9 +218,8 @@ const Type *Resolver::finishAccess(Expr &expr, const Expr &base,
 
 /// Notes that the `let` or the parameter behind `expr` is indexed at run time.
 static void markIndexed(Expr *expr) {
-  while (isa<IndexExpr, MemberExpr>(expr))
-    expr = isa<IndexExpr>(expr) ? cast<IndexExpr>(expr)->base
-                                : cast<MemberExpr>(expr)->base;
+  while (Expr *base = baseOf(*expr))
+    expr = base;
   if (auto *name = dyn_cast<NameExpr>(expr); name && name->type->isComposite())
     cast<ValueDecl>(name->decl)->isIndexedAtRunTime = true;
 }

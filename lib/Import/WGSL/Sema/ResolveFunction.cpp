@@ -22,9 +22,10 @@ void Resolver::resolveFunction(FunctionDecl &decl) {
   resolveSignature(decl);
   if (decl.isCompute())
     resolveEntryPoint(decl);
-  else if (decl.has("workgroup_size"))
-    fail(decl.loc, quote(decl.name) +
-                       " has a workgroup size, but is not marked '@compute'");
+  else if (decl.has("workgroup_size") || decl.has("subgroup_size"))
+    fail(decl.loc, quote(decl.name) + " has a " +
+                       (decl.has("workgroup_size") ? "workgroup" : "subgroup") +
+                       " size, but is not marked '@compute'");
 
   locals.assign(decl.params.begin(), decl.params.end());
   if ((resolveStmt(*decl.body) & Next) && decl.returnType && decl.type &&
@@ -49,7 +50,7 @@ void Resolver::resolveFunction(FunctionDecl &decl) {
 void Resolver::resolveSignature(FunctionDecl &decl) {
   checkAttributes(decl.attributes,
                   {"compute", "workgroup_size", "must_use", "diagnostic", "fma",
-                   "native_f64"},
+                   "native_f64", "subgroup_size"},
                   "a function");
   checkAttributes(decl.returnAttributes, {}, "this function's result");
   if (const Attribute *attribute = findAttribute(decl.attributes, "fma"))
@@ -99,6 +100,9 @@ void Resolver::resolveEntryPoint(FunctionDecl &decl) {
   else
     fail(decl.loc,
          "the entry point " + quote(decl.name) + " needs '@workgroup_size'");
+  if (const Attribute *attribute =
+          findAttribute(decl.attributes, "subgroup_size"))
+    checkSubgroupSize(*attribute);
   if (decl.returnType)
     fail(decl.returnType->loc, "a compute shader returns no value");
 
@@ -143,6 +147,21 @@ void Resolver::resolveWorkgroupSize(FunctionDecl &decl,
                             Twine(limits::workgroupInvocations));
 }
 
+void Resolver::checkSubgroupSize(const Attribute &attribute) {
+  requireExtension("subgroup_size_control", attribute.loc);
+  if (attribute.args.size() != 1) {
+    fail(attribute.loc, "'@subgroup_size' takes one argument");
+    return;
+  }
+  Expr &size = *attribute.args.front();
+  if (resolveValue(size) &&
+      requireStage(size, Stage::Override, "a subgroup size") &&
+      function->isUsed &&
+      (!size.type->isInteger() || size.constant->asIndex() != 32))
+    fail(size.begin(), "a subgroup has 32 invocations on every device, not " +
+                           size.constant->str());
+}
+
 /// `seen` has a bit for each BuiltinValue that the entry point has asked for.
 void Resolver::resolveInput(ValueDecl &input, uint32_t &seen) {
   const Attribute *attribute = findAttribute(input.attributes, "builtin");
@@ -165,7 +184,7 @@ void Resolver::resolveInput(ValueDecl &input, uint32_t &seen) {
   if (seen >> index & 1)
     fail(name->loc, quote(name->name) + " is asked for twice");
   seen |= 1 << index;
-  if (input.builtin >= BuiltinValue::SubgroupSize)
+  if (name->name.contains("subgroup"))
     requireExtension("subgroups", name->loc);
   const Type *wanted =
       types.vector(types.get(Type::U32),

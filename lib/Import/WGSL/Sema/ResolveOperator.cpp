@@ -46,9 +46,7 @@ const Type *Resolver::resolveAddressOf(UnaryExpr &expr) {
     return nullptr;
   if (!operand.address)
     return fail(expr.loc, "only a 'var', or a part of one, has an address");
-  const Expr *base = isa<IndexExpr>(operand)    ? cast<IndexExpr>(operand).base
-                     : isa<MemberExpr>(operand) ? cast<MemberExpr>(operand).base
-                                                : nullptr;
+  const Expr *base = baseOf(operand);
   if (base &&
       (base->type->kind == Type::Pointer ? base->type->element : base->type)
               ->kind == Type::Vector)

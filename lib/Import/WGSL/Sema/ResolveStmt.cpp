@@ -99,17 +99,30 @@ void Resolver::resolveAssignment(AssignStmt &stmt) {
   accesses.push_back({target.root, /*writes=*/true});
 }
 
+/// `target` picks components of `vector`, a reference or a pointer.
+bool Resolver::checkSwizzleAssignable(Expr &target, const Expr &vector) {
+  for (const Expr *part = &target; part != &vector; part = baseOf(*part)) {
+    const auto *member = dyn_cast<MemberExpr>(part);
+    if (member && llvm::any_of(member->indices, [&](uint32_t index) {
+          return llvm::count(member->indices, index) > 1;
+        })) {
+      fail(member->loc, quote(member->name) + " names a component twice, so it "
+                                              "cannot be assigned to");
+      return false;
+    }
+  }
+  target.root = vector.root;
+  return checkWritable(vector, vector.address ? vector.address : vector.type);
+}
+
 bool Resolver::checkAssignable(Expr &target) {
   if (!target.address) {
     const Expr *part = &target;
-    while (isa<IndexExpr, MemberExpr>(part)) {
-      const auto *member = dyn_cast<MemberExpr>(part);
-      if (member && member->indices.size() > 1) {
-        fail(member->loc,
-             "a swizzle cannot be assigned to; assign each component");
-        return false;
-      }
-      part = member ? member->base : cast<IndexExpr>(part)->base;
+    while (const Expr *base = baseOf(*part)) {
+      // Only a swizzle makes a value of what lies in memory.
+      if (base->address || base->type->kind == Type::Pointer)
+        return checkSwizzleAssignable(target, *base);
+      part = base;
     }
     const auto *name = dyn_cast<NameExpr>(part);
     if (!name)
@@ -124,7 +137,7 @@ bool Resolver::checkAssignable(Expr &target) {
   }
   if (!checkWritable(target, target.address))
     return false;
-  if (target.type->kind == Type::Atomic) {
+  if (target.type->kind == Type::Atomic && target.type->element->isScalar()) {
     diags.lenient(target.begin(),
                   "an atomic must be written with 'atomicStore'");
     target.type = target.type->element;

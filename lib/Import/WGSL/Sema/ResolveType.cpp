@@ -14,8 +14,8 @@ bool Resolver::namesType(const NameExpr &name) const {
 static bool hasOverrideLength(const NameExpr &type) {
   if (const auto *alias = dyn_cast_if_present<AliasDecl>(type.decl))
     return alias->hasOverrideLength;
-  return type.name == "array" && type.templateArgs.size() == 2 &&
-         type.templateArgs[1]->stage == Stage::Override;
+  return !type.templateArgs.empty() &&
+         type.templateArgs.back()->stage == Stage::Override;
 }
 
 const Type *Resolver::resolveType(Expr &expr) {
@@ -73,6 +73,8 @@ const Type *Resolver::resolveGenerator(NameExpr &name,
     return resolveArrayType(name);
   if (generator.kind == Type::Pointer)
     return resolvePointerType(name);
+  if (generator.kind == Type::Buffer)
+    return resolveBufferType(name);
   if (!generator.scalar && name.templateArgs.size() != 1)
     return fail(name.loc, quote(name.name) + " needs one scalar type, as in " +
                               quote(name.name.str() +
@@ -94,6 +96,10 @@ const Type *Resolver::resolveGenerator(NameExpr &name,
     return scalar->isFloat()
                ? types.matrix(scalar, generator.count, generator.rows)
                : refuse("floats");
+  if (scalar == types.vector(types.get(Type::U32), 2)) {
+    requireExtension("atomic_vec2u_min_max", name.loc);
+    return types.atomic(scalar);
+  }
   return scalar->isNumber() && scalar->size >= 4
              ? types.atomic(scalar)
              : refuse("a number of 32 or 64 bits");
@@ -141,7 +147,7 @@ const Type *Resolver::resolvePointerType(NameExpr &name) {
   const Type *target = resolveWorkgroupType(*args[1]);
   if (!target || target->kind == Type::Opaque)
     return target;
-  if (!target->isPlain())
+  if (!target->isPlain() && target->kind != Type::Buffer)
     return fail(args[1]->begin(), "a pointer cannot point to " + quote(target));
   return types.pointer(target, space, access);
 }
@@ -263,10 +269,14 @@ bool Resolver::checkStorable(const Type *type, AddressSpace space,
     return false;
   };
   bool isBuffer = space >= AddressSpace::Uniform;
-  if (!type->isPlain())
+  if (!type->isPlain() &&
+      (type->kind != Type::Buffer || space <= AddressSpace::Private ||
+       space == AddressSpace::PushConstant))
     return refuse("");
   if (type->hasRuntimeArray && space != AddressSpace::Storage)
-    return refuse(": runtime-sized arrays belong in 'storage'");
+    return refuse(type->kind == Type::Buffer
+                      ? ": only in 'storage' may it lack a size"
+                      : ": runtime-sized arrays belong in 'storage'");
   if (type->hasAtomic && space != AddressSpace::Storage &&
       space != AddressSpace::Workgroup)
     return refuse(": atomics belong in 'storage' or 'workgroup'");

@@ -75,18 +75,25 @@ std::vector<FunctionDecl *> Resolver::selectEntryPoints() {
 }
 
 void Resolver::checkDirective(const Attribute &directive) {
-  static constexpr StringRef extensions[] = {"f16",
+  static constexpr StringRef extensions[] = {"atomic_vec2u_min_max",
+                                             "f16",
                                              "f64",
                                              "subgroups",
+                                             "subgroup_size_control",
                                              "clip_distances",
                                              "dual_source_blending",
                                              "primitive_index"};
   static constexpr StringRef features[] = {
+      "buffer_view",
+      "linear_indexing",
       "packed_4x8_integer_dot_product",
       "pointer_composite_access",
       "readonly_and_readwrite_storage_textures",
       "subgroup_id",
       "subgroup_uniformity",
+      "swizzle_assignment",
+      "texture_and_sampler_let",
+      "texture_formats_tier1",
       "uniform_buffer_standard_layout",
       "unrestricted_pointer_parameters",
       "immediate_address_space"};
@@ -100,6 +107,8 @@ void Resolver::checkDirective(const Attribute &directive) {
   for (const Expr *word : directive.args) {
     StringRef name = cast<NameExpr>(word)->name;
     extensionsSeen.insert(name);
+    if (name == "subgroup_size_control")
+      extensionsSeen.insert("subgroups");
     if (name.contains("ray_query"))
       refuseFeature(word->loc, "ray queries", name);
     else if (!llvm::is_contained(known, name))

@@ -94,6 +94,7 @@ private:
   void resolveFmaPolicy(FunctionDecl &decl, const Attribute &attribute);
   void resolveEntryPoint(FunctionDecl &decl);
   void resolveWorkgroupSize(FunctionDecl &decl, const Attribute &attribute);
+  void checkSubgroupSize(const Attribute &attribute);
   void resolveInput(ValueDecl &input, uint32_t &seen);
   void checkBindingsAreDistinct(FunctionDecl &entry);
 
@@ -104,6 +105,7 @@ private:
   void resolveCondition(Expr &condition);
   void resolveAssignment(AssignStmt &stmt);
   bool checkAssignable(Expr &target);
+  bool checkSwizzleAssignable(Expr &target, const Expr &vector);
   bool checkWritable(const Expr &view, const Type *pointer);
   void resolveCallStmt(CallExpr &call);
   uint8_t resolveIf(IfStmt &stmt);
@@ -153,6 +155,11 @@ private:
   void checkConstantArguments(const CallExpr &call);
   const Type *foldCall(CallExpr &call);
   const Type *resolveBitcast(CallExpr &call);
+
+  // ResolveBufferView.cpp
+  const Type *resolveBufferType(NameExpr &name);
+  const Type *resolveBufferView(CallExpr &call);
+  void checkViewRange(const CallExpr &call, const Type *viewed);
 
   // ResolveConstructor.cpp
   const Type *resolveConstructor(CallExpr &call);

@@ -34,6 +34,8 @@ std::string Type::str() const {
            (count ? ", " + std::to_string(count) : "") + ">";
   case Atomic:
     return "atomic<" + element->str() + ">";
+  case Buffer:
+    return count ? "buffer<" + std::to_string(count) + ">" : "buffer";
   case Pointer:
     return "ptr<" + spelling(space).str() + ", " + element->str() +
            (space == AddressSpace::Storage ? ", " + spelling(access).str()
@@ -130,6 +132,17 @@ const Type *Types::array(const Type *element, uint32_t count) {
 
 const Type *Types::atomic(const Type *scalar) {
   return sequence(Type::Atomic, scalar, 1);
+}
+
+const Type *Types::buffer(uint32_t bytes) {
+  const Type *&known = unique[{Type::Buffer, nullptr, bytes}];
+  if (!known)
+    known = arena.make(Type{.kind = Type::Buffer,
+                            .count = bytes,
+                            .size = bytes ? bytes : 4,
+                            .alignment = 16,
+                            .hasRuntimeArray = bytes == 0});
+  return known;
 }
 
 const Type *Types::pointer(const Type *target, AddressSpace space,

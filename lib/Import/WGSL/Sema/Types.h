@@ -51,6 +51,8 @@ struct Type {
     Array,
     Struct,
     Atomic,
+    /// Untyped bytes, which only views reach.
+    Buffer,
     Pointer,
     /// A texture or its like, which can be declared but not used.
     Opaque,
@@ -68,6 +70,7 @@ struct Type {
   /// struct stems from, and so on.
   const Type *element = nullptr;
   /// Of components, columns, elements or members; 0 for a runtime-sized array.
+  /// A buffer counts its bytes likewise.
   uint32_t count = 0;
   /// Of a struct, or what an opaque type is.
   StringRef name;
@@ -116,6 +119,17 @@ struct Type {
   uint64_t offsetOf(uint32_t i) const {
     return kind == Struct ? members[i].offset : i * stride();
   }
+  /// The runtime-sized array that this type is or ends in, and its offset.
+  std::pair<const Type *, uint64_t> runtimeArray() const {
+    if (kind == Struct)
+      return {members.back().type, members.back().offset};
+    return {this, 0};
+  }
+  /// Unlike `size`, this leaves out any padding after a runtime-sized array.
+  uint64_t leastViewBytes() const {
+    auto [array, offset] = runtimeArray();
+    return hasRuntimeArray ? offset + array->size : size;
+  }
 
   std::string str() const;
 };
@@ -139,6 +153,7 @@ public:
   const Type *matrix(const Type *scalar, uint32_t columns, uint32_t rows);
   const Type *array(const Type *element, uint32_t count);
   const Type *atomic(const Type *scalar);
+  const Type *buffer(uint32_t bytes);
   const Type *pointer(const Type *target, AddressSpace space,
                       AccessMode access);
   /// Each call makes a new type, as in the next.

@@ -198,7 +198,8 @@ bool FunctionAnalysis::varies(const ValueDecl &input) const {
   if (input.builtin == SubgroupId)
     return checked == BuiltinClass::Barrier;
   return !llvm::is_contained(
-      {WorkgroupId, NumWorkgroups, SubgroupSize, NumSubgroups}, *input.builtin);
+      {WorkgroupId, WorkgroupIndex, NumWorkgroups, SubgroupSize, NumSubgroups},
+      *input.builtin);
 }
 
 Summary FunctionAnalysis::run() {

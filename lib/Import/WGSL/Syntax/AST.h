@@ -209,6 +209,14 @@ struct MemberExpr : Node<Expr, Expr::Kind::Member> {
   ArrayRef<uint32_t> indices;
 };
 
+/// The `base` of `base[i]` or `base.m`, and null for any other expression.
+inline Expr *baseOf(const Expr &expr) {
+  if (const auto *index = dyn_cast<IndexExpr>(&expr))
+    return index->base;
+  const auto *member = dyn_cast<MemberExpr>(&expr);
+  return member ? member->base : nullptr;
+}
+
 struct Attribute {
   StringRef name;
   SMLoc loc;
@@ -435,6 +443,8 @@ struct Module {
   /// text. Nothing that it might have held is reported as missing.
   bool hasHoles = false;
   llvm::DenseSet<StringRef> skippedNames;
+  /// Resolved: whether the source names a `buffer` type.
+  bool hasBuffers = false;
 };
 
 } // namespace coral::wgsl

@@ -54,6 +54,7 @@ bool takesTemplateList(StringRef name) {
     return isWidth(name[3]) && name[4] == 'x' && isWidth(name[5]);
   return name.starts_with("texture_") ||
          llvm::is_contained({"var", "array", "atomic", "ptr", "bitcast",
+                             "buffer", "bufferView", "bufferArrayView",
                              "binding_array", "ray_query",
                              "acceleration_structure"},
                             name);

@@ -5,7 +5,7 @@ fn assignments(x: u32) {
     fixed.x = 2.0;
     input[0] = 1;
     var v = vec4f();
-    v.xy = fixed;
+    v.xx = fixed;
     v.x++;
     v.x += v;
     v = 1;

@@ -226,7 +226,7 @@ def subgroup_cases(x):
 
 def check_collective(device):
     lane = np.arange(64)
-    shader = Shader(64, "var<workgroup> cells: array<u32, 64>;")
+    shader = Shader(64, "var<workgroup> cells: array<u32, 64>; var<workgroup> raw: buffer<256>;")
     checks = []
 
     def expect(expression, wanted):
@@ -254,12 +254,15 @@ def check_collective(device):
         expect(f"cells[lane ^ {other}]", u32((lane ^ other) + step))
         shader.lines.append("workgroupBarrier();")
     expect("workgroupUniformLoad(&cells[7])", u32([10] * 64))
+    shader.lines.append("*bufferView<u32>(&raw, 4 * lane) = lane; workgroupBarrier();")
+    expect("bufferArrayView<array<u32>>(&raw, 8, 16)[lane]", u32(np.where(lane < 4, lane + 2, 0)))
+    expect("bufferLength(&raw)", u32([256] * 64))
 
     output = shader.run(device)
     for expression, wanted, slots in checks:
         found = from_slots(output[slots], wanted)
         assert np.array_equal(found, wanted), f"{expression}: {found}, expected {wanted}"
-    return re.findall(r"(\w+)\(", "\n".join(shader.lines))
+    return re.findall(r"(\w+)[(<]", "\n".join(shader.lines))
 
 
 def check_atomics(device):
@@ -296,6 +299,8 @@ def main():
     covered = {name for dtype in [*FLOATS, *INTEGERS, None] for name in check_pure(dtype, device)}
     covered.update(check_collective(device), check_atomics(device))
     declared = set(re.findall(r'^(?:BUILTIN|MATH)\(\w+, "(\w+)"', Path(table).read_text(), re.M))
+    # Nothing in a shader can read their results, so programs/vector_atomics.wgsl has them.
+    covered |= {"atomicStoreMin", "atomicStoreMax"}
     assert len(declared) > 100 and declared <= covered, f"untested: {declared - covered}"
 
 
