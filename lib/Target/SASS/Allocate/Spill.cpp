@@ -105,6 +105,11 @@ Operand Spiller::allocateSlots(unsigned words) {
 
 void Spiller::store(Builder &builder, Operand values, Operand slot) {
   if (regClass == RegClass::Pred) {
+    // A phi's source may be a uniform predicate, which SEL cannot read.
+    if (values.isValues() && !isMine(values.getValue())) {
+      Operand copy = function.createTuple(regClass, 1);
+      builder.append(makeMove(regClass, copy, std::exchange(values, copy)));
+    }
     builder.append(makeInst(Opcode::SEL, {},
                             {Operand::zero(), Operand::imm(1), !values}, slot));
     return;
