@@ -6,7 +6,9 @@
 #include "coral/Math/Link.h"
 #include "coral/Optimizer/Optimizer.h"
 
+#include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
@@ -82,6 +84,33 @@ static void endBlocksAtCalls(Function &function) {
     call->getParent()->splitBasicBlock(call->getNextNode());
 }
 
+/// Loop passes route a mask that leaves a loop through a phi, which hides the
+/// guard that it holds. This passes the guard through one instead.
+static void scalarizeMaskPhis(Function &function) {
+  auto getGuard = [](Value *mask) {
+    return cast<FixedVectorType>(mask->getType())->getNumElements() == 1
+               ? findScalarElement(mask, 0)
+               : getSplatValue(mask);
+  };
+  for (BasicBlock *block : ReversePostOrderTraversal(&function))
+    for (PHINode &phi : make_early_inc_range(block->phis())) {
+      auto *type = dyn_cast<FixedVectorType>(phi.getType());
+      if (!type || !type->isIntOrIntVectorTy(1) ||
+          !all_of(phi.incoming_values(), getGuard))
+        continue;
+      IRBuilder<> builder(&phi);
+      PHINode *guard = builder.CreatePHI(builder.getInt1Ty(), 1);
+      for (auto [mask, from] : zip(phi.incoming_values(), phi.blocks()))
+        guard->addIncoming(getGuard(mask), from);
+      builder.SetInsertPoint(block->getFirstInsertionPt());
+      unsigned lanes = type->getNumElements();
+      phi.replaceAllUsesWith(
+          lanes == 1 ? builder.CreateInsertElement(type, guard, uint64_t(0))
+                     : builder.CreateVectorSplat(lanes, guard));
+      phi.eraseFromParent();
+    }
+}
+
 static void forEachDefinition(Module &module, void (*run)(Function &)) {
   for (Function &function : module)
     if (!function.isDeclaration())
@@ -96,6 +125,7 @@ static Status optimizeAccesses(Module &module,
       "function(early-cse,loop-mssa(licm<allowspeculation>),adce)";
   forEachDefinition(module, sass::splitAddresses);
   CORAL_TRY(runPasses(module, shareAndHoist));
+  forEachDefinition(module, scalarizeMaskPhis);
   forEachDefinition(module, sass::mergeAccesses);
   bool skewed = false;
   for (const binary::KernelInfo &kernel : kernels) {
@@ -123,6 +153,7 @@ Status sass::prepareModule(Module &module, ArrayRef<binary::KernelInfo> kernels,
   CORAL_TRY(runPasses(module,
                       "function(lower-switch,mergereturn,"
                       "unreachableblockelim,fix-irreducible,loop-simplify)"));
+  forEachDefinition(module, scalarizeMaskPhis);
   forEachDefinition(module, endBlocksAtCalls);
   return {};
 }
