@@ -25,16 +25,6 @@ constexpr uint64_t entryAlignment = 256;
 /// No chip has more.
 constexpr uint32_t mostLDSBytes = 160 << 10, mostScratchBytes = 2 << 20;
 
-/// The start of the hidden arguments, and all of them that Coral's code reads.
-struct HiddenArguments {
-  static constexpr uint32_t alignment = 8, mostBytes = 256;
-
-  std::array<uint32_t, 3> groups;
-  std::array<uint16_t, 3> block;
-  /// Of a last, partial workgroup.
-  std::array<uint16_t, 3> remainder;
-};
-
 Failure malformed(const std::string &cause) {
   return inputFailure("malformed code object: " + cause);
 }
@@ -52,6 +42,21 @@ Result<const AMDChip *> identifyChip(const ElfFile &file) {
     return inputFailure("the code object is for a chip that this release does "
                         "not know");
   return &*chip;
+}
+
+/// The driver passes these words to the hardware as they are.
+bool hasSoundRegisters(const KernelDescriptor &descriptor) {
+  constexpr uint32_t privileged = 1 << 20, usesScratch = 1,
+                     trapHandler = 1 << 6, ldsField = 0x1ff << 15,
+                     mostUserSGPRs = 16;
+  constexpr uint32_t sgprsOfProperty[] = {4, 2, 2, 2, 2, 2, 1};
+  uint32_t needed = 0, declared = descriptor.rsrc2 >> 1 & 31;
+  for (unsigned bit = 0; bit < std::size(sgprsOfProperty); ++bit)
+    needed += (descriptor.properties >> bit & 1) * sgprsOfProperty[bit];
+  return needed <= declared && declared <= mostUserSGPRs &&
+         !(descriptor.rsrc1 & privileged) &&
+         !(descriptor.rsrc2 & (trapHandler | ldsField)) &&
+         (descriptor.scratchBytes == 0 || descriptor.rsrc2 & usesScratch);
 }
 
 class Reader {
@@ -125,17 +130,27 @@ private:
     return {};
   }
 
-  Status readKernel(KernelInfo info) {
-    auto symbol =
-        std::ranges::find(file.symbols, info.symbol + ".kd", &ElfSymbol::name);
-    std::optional<Bytes> raw;
-    if (symbol != file.symbols.end() && symbol->section != SHN_UNDEF)
-      raw = slice(object.image, symbol->value, sizeof(KernelDescriptor));
+  /// The address and the value of a symbol.
+  template <typename T>
+  std::optional<std::pair<uint64_t, T>> find(const std::string &name) const {
+    auto symbol = std::ranges::find(file.symbols, name, &ElfSymbol::name);
+    if (symbol == file.symbols.end() || symbol->section == SHN_UNDEF)
+      return std::nullopt;
+    std::optional<Bytes> raw = slice(object.image, symbol->value, sizeof(T));
     if (!raw)
+      return std::nullopt;
+    return std::pair(symbol->value, ByteReader(*raw).read<T>());
+  }
+
+  Status readKernel(KernelInfo info) {
+    auto found = find<KernelDescriptor>(info.symbol + ".kd");
+    auto limit = find<uint32_t>(info.symbol +
+                                std::string(CodeObjectKernel::limitSuffix));
+    if (!found || !limit)
       return malformed("kernel '" + info.name + "' has no descriptor");
-    auto descriptor = ByteReader(*raw).read<KernelDescriptor>();
+    auto [address, descriptor] = *found;
     CodeObjectKernel kernel{std::move(info), descriptor,
-                            symbol->value + descriptor.entryOffset};
+                            address + descriptor.entryOffset, limit->second};
     if (const char *problem = findProblem(kernel))
       return malformed("kernel '" + kernel.info.name + "' " + problem);
     object.kernels.push_back(std::move(kernel));
@@ -144,13 +159,18 @@ private:
 
   const char *findProblem(const CodeObjectKernel &kernel) const {
     using enum KernelDescriptor::Property;
-    constexpr uint16_t provided = PrivateSegmentBuffer | KernargPointer |
-                                  FlatScratchInit | PrivateSegmentSize | Wave32;
+    constexpr uint16_t provided = PrivateSegmentBuffer | DispatchPointer |
+                                  KernargPointer | FlatScratchInit |
+                                  PrivateSegmentSize | Wave32;
     const KernelDescriptor &descriptor = kernel.descriptor;
     if (kernel.entry % entryAlignment || !isCode(kernel.entry))
       return "does not start at aligned code";
     if (descriptor.properties & ~provided || descriptor.kernargPreload)
-      return "needs an HSA queue, a dynamic stack or preloaded arguments";
+      return "needs an HSA queue, preloaded arguments or a dynamic stack";
+    if (!hasSoundRegisters(descriptor))
+      return "has register settings that do not match its needs";
+    if (kernel.mostInvocations == 0 || kernel.mostInvocations > 1024)
+      return "has a workgroup size that no chip has";
     if (descriptor.has(Wave32) && object.chip->generation < 10)
       return "has waves of 32 lanes, which its chip lacks";
     if (descriptor.ldsBytes > mostLDSBytes ||
@@ -181,12 +201,14 @@ private:
 
 std::vector<uint8_t>
 CodeObjectKernel::getKernargs(Bytes params, std::array<uint32_t, 3> groups,
-                              std::array<uint32_t, 3> block) const {
+                              std::array<uint32_t, 3> block,
+                              uint32_t dynamicSharedBytes) const {
   ByteWriter out;
   out.append(params);
   out.align(HiddenArguments::alignment);
   auto [x, y, z] = block;
-  out.write(HiddenArguments{groups, {uint16_t(x), uint16_t(y), uint16_t(z)}});
+  out.write(HiddenArguments{
+      groups, {uint16_t(x), uint16_t(y), uint16_t(z)}, {}, dynamicSharedBytes});
   out.bytes.resize(descriptor.kernargBytes);
   return std::move(out.bytes);
 }

@@ -3,6 +3,8 @@
 
 #include "Stages.h"
 
+#include "coral/Binary/AMDChip.h"
+#include "coral/Target/AMDGPU/AMDGPUTarget.h"
 #include "coral/Target/CPU/CPUTarget.h"
 #include "coral/Target/SASS/SASSTarget.h"
 
@@ -15,8 +17,18 @@ static constexpr TargetDescription targets[] = {
     {"sm_120", nullptr, true},
 };
 
+static const std::vector<TargetDescription> &getAllTargets() {
+  static const std::vector<TargetDescription> all = [] {
+    std::vector<TargetDescription> list(std::begin(targets), std::end(targets));
+    for (const binary::AMDChip &chip : binary::AMDChip::all())
+      list.push_back({chip.name.data(), compileToAMDGPU, !chip.hasFastF64});
+    return list;
+  }();
+  return all;
+}
+
 const TargetDescription *findTarget(std::string_view name) {
-  for (const TargetDescription &target : targets)
+  for (const TargetDescription &target : getAllTargets())
     if (name == target.name)
       return &target;
   return nullptr;
@@ -24,7 +36,7 @@ const TargetDescription *findTarget(std::string_view name) {
 
 std::vector<std::string> getTargetNames() {
   std::vector<std::string> names;
-  for (const TargetDescription &target : targets)
+  for (const TargetDescription &target : getAllTargets())
     if (target.backEnd)
       names.emplace_back(target.name);
   return names;

@@ -1,3 +1,3 @@
-foreach(dir Common CodeGen SASS CPU PTX)
+foreach(dir Common CodeGen SASS AMDGPU CPU PTX)
   add_subdirectory(${dir})
 endforeach()

@@ -41,6 +41,9 @@ cl::opt<std::string> output("o", cl::desc("The output file"), cl::init("-"),
                             cl::cat(category));
 cl::opt<std::string> target("target", cl::desc("The target of --to-binary"),
                             cl::cat(category));
+cl::list<std::string> switches("switch",
+                               cl::desc("As for 'coral compile': wave=64"),
+                               cl::cat(category));
 cl::opt<std::string> entry("entry", cl::desc("The one entry point to keep"),
                            cl::cat(category));
 cl::list<std::string> overrides("override", cl::desc("Sets an override"),
@@ -68,6 +71,7 @@ splitDefinitions(const std::vector<std::string> &list, StringRef absent) {
 
 CompileOptions getOptions() {
   CompileOptions options{.target = target};
+  options.switches = *&switches;
   options.import = {entry, splitDefinitions(*&overrides, ""), strict,
                     splitDefinitions(*&defines, "1"), *&includeDirs};
   options.language = action == Action::ImportWGSL    ? Language::WGSL

@@ -50,8 +50,10 @@ static std::string defaultOutput(const std::string &path,
   if (options.emit != EmitKind::Binary || path == "-")
     return "-";
   std::string name(splitAt(path, '/').back());
-  return name.substr(0, name.rfind('.')) +
-         (options.target == "cpu" ? ".so" : ".cubin");
+  return name.substr(0, name.rfind('.')) + (options.target == "cpu" ? ".so"
+                                            : options.target.starts_with("gfx")
+                                                ? ".hsaco"
+                                                : ".cubin");
 }
 
 static Result<Compilation> compileFile(const std::string &path,
@@ -95,7 +97,7 @@ Status compileCommand(Words words) {
   CompileOptions options;
   std::string output, reflect, depfile;
   line.addHeading("Output");
-  line.addString("--target", targetNames("|"), "what to compile for",
+  line.addString("--target", "TARGET", "cpu, sm_90, gfx1100 and so on",
                  options.target);
   line.addString("-o", "OUT",
                  "default: FILE's name here, or standard output for text",
@@ -211,7 +213,7 @@ Status runCommand(Words words) {
   CompileOptions compileOptions;
   options.addTo(line);
   addCompileOptions(line, compileOptions);
-  line.add("--target", targetNames("|"), "default: the device's",
+  line.add("--target", "TARGET", "default: the device's",
            [&](std::string_view target) -> Status {
              if (std::ranges::count(getTargetNames(), target) == 0)
                return usageFailure("unknown target; choose one of " +

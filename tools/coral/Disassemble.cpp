@@ -1,32 +1,44 @@
-//===- Disassemble.cpp - The command that prints a cubin ------------------===//
+//===- Disassemble.cpp - The command that prints a binary -----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Commands.h"
 
 #include "coral/Binary/Assembly.h"
+#include "coral/Binary/CodeObject.h"
 #include "coral/Support/File.h"
+#include "coral/Target/AMDGPU/AMDGPUTarget.h"
 
 namespace coral::tools {
 
-static Result<binary::Cubin> readCubinFile(const std::string &path) {
+static Result<std::string> disassemble(binary::Bytes bytes, bool control) {
+  if (binary::isCodeObject(bytes))
+    return disassembleCodeObject(bytes);
+  Result<binary::Cubin> cubin = binary::readCubin(bytes);
+  CORAL_TRY(cubin);
+  return binary::disassemble(*cubin, {.control = control});
+}
+
+static Result<std::string> disassembleFile(const std::string &path,
+                                           bool control) {
   Result<OwnedBytes> file = readWholeFile(path);
   CORAL_TRY(file);
-  if (!binary::isCubin(file->span()))
-    return inputFailure(concat("'", path,
-                               "' is not a cubin; 'coral compile --emit asm' "
-                               "prints the code of a shader for any target"));
-  Result<binary::Cubin> cubin = binary::readCubin(file->span());
-  if (!cubin)
+  if (!binary::isCubin(file->span()) && !binary::isCodeObject(file->span()))
+    return inputFailure(concat(
+        "'", path,
+        "' is not a cubin or an AMD code object; 'coral compile --emit asm' "
+        "prints the code of a shader for any target"));
+  Result<std::string> text = disassemble(file->span(), control);
+  if (!text)
     return inputFailure(
-        concat("cannot read '", path, "': ", cubin.failure().message));
-  return cubin;
+        concat("cannot read '", path, "': ", text.failure().message));
+  return text;
 }
 
 Status disassembleCommand(Words words) {
   CommandLine line(
       "coral disasm", "FILE",
       "Prints a cubin as SASS, in the form that 'coral compile' reads "
-      "from a .sass file.\n");
+      "from a .sass file,\nor the instructions of an AMD code object.\n");
   std::string output = "-";
   bool noControl = false;
   line.addString("-o", "OUT", "default: standard output", output);
@@ -34,10 +46,9 @@ Status disassembleCommand(Words words) {
                noControl);
   line.addEpilogue("\nExample:\n  coral disasm scale.cubin\n");
   return line.run(words, [&](const std::string &path) -> Status {
-    Result<binary::Cubin> cubin = readCubinFile(path);
-    CORAL_TRY(cubin);
-    std::string text = binary::disassemble(*cubin, {.control = !noControl});
-    return writeWholeFile(output, {bytesOf(text)});
+    Result<std::string> text = disassembleFile(path, !noControl);
+    CORAL_TRY(text);
+    return writeWholeFile(output, {bytesOf(*text)});
   });
 }
 

@@ -33,7 +33,7 @@ constexpr Command commands[] = {
     {"devices", "list the devices", devicesCommand},
     {"doctor", "try each device, and say how to fix what is missing",
      doctorCommand},
-    {"disasm", "print a cubin as SASS", disassembleCommand},
+    {"disasm", "print a cubin or an AMD code object", disassembleCommand},
     {"ptxas", "compile PTX, with the options of ptxas", ptxasCommand},
     {"cache", "show or clear the compile cache", cacheCommand},
 };

@@ -18,14 +18,13 @@ struct KernelDescriptor {
   /// packed in this order.
   enum Property : uint16_t {
     PrivateSegmentBuffer = 1 << 0, ///< Four SGPRs.
-    DispatchPointer = 1 << 1,
+    DispatchPointer = 1 << 1,      ///< Two SGPRs.
     QueuePointer = 1 << 2,
     KernargPointer = 1 << 3, ///< Two SGPRs.
     DispatchId = 1 << 4,
     FlatScratchInit = 1 << 5,    ///< Two SGPRs.
     PrivateSegmentSize = 1 << 6, ///< One SGPR.
     Wave32 = 1 << 10,
-    DynamicStack = 1 << 11,
   };
 
   uint32_t ldsBytes;
@@ -49,21 +48,38 @@ struct KernelDescriptor {
 };
 static_assert(sizeof(KernelDescriptor) == 64);
 
+/// What follows a kernel's parameters, as far as Coral's code reads it. Every
+/// AMD runtime provides these.
+struct HiddenArguments {
+  static constexpr uint32_t alignment = 8, mostBytes = 256;
+
+  std::array<uint32_t, 3> groups;
+  std::array<uint16_t, 3> block;
+  std::array<uint8_t, 102> unused;
+  uint32_t dynamicSharedBytes;
+};
+static_assert(offsetof(HiddenArguments, dynamicSharedBytes) == 120);
+
 struct CodeObjectKernel {
   /// The kernel arguments lie at a multiple of this.
   static constexpr uint32_t kernargAlignment = 256;
+  /// After the kernel's symbol, it names the word that is `mostInvocations`.
+  static constexpr std::string_view limitSuffix = ".limit";
 
   KernelInfo info;
-  /// It asks for no dispatch pointer, queue pointer, dispatch id, dynamic stack
-  /// or preloaded argument.
+  /// It asks for no queue pointer, dispatch id, preloaded argument or dynamic
+  /// stack.
   KernelDescriptor descriptor;
   /// The offset of the first instruction in the image; a multiple of 256.
   uint64_t entry = 0;
+  /// The largest workgroup that the code is right for; at most 1,024.
+  uint32_t mostInvocations = 0;
 
   /// The kernel arguments of one launch: `params`, which has `info.paramBytes`
   /// bytes, and then the hidden arguments if the kernel reads any.
   std::vector<uint8_t> getKernargs(Bytes params, std::array<uint32_t, 3> groups,
-                                   std::array<uint32_t, 3> block) const;
+                                   std::array<uint32_t, 3> block,
+                                   uint32_t dynamicSharedBytes) const;
 };
 
 struct CodeObject {

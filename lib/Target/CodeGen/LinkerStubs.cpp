@@ -18,7 +18,6 @@
   CORAL_STUB(LLVMInitialize##name##AsmParser)
 
 CORAL_UNUSED_TARGET(AArch64)
-CORAL_UNUSED_TARGET(AMDGPU)
 CORAL_UNUSED_TARGET(ARM)
 CORAL_UNUSED_TARGET(AVR)
 CORAL_UNUSED_TARGET(BPF)
@@ -38,6 +37,7 @@ CORAL_UNUSED_TARGET(WebAssembly)
 CORAL_UNUSED_TARGET(XCore)
 CORAL_UNUSED_TARGET(Xtensa)
 // Inline assembly is refused before code generation.
+CORAL_STUB(LLVMInitializeAMDGPUAsmParser)
 CORAL_STUB(LLVMInitializeX86AsmParser)
 
 __attribute__((weak, visibility("hidden"))) llvm::PassPluginLibraryInfo
