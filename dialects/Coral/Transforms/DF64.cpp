@@ -8,6 +8,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "InPlace.h"
 #include "PairArithmetic.h"
 #include "coral/Dialect/Transforms.h"
 
@@ -21,13 +22,15 @@ namespace {
 
 class PairRewriter {
 public:
-  explicit PairRewriter(func::FuncOp function)
-      : function(function), b(function.getContext()) {}
+  explicit PairRewriter(Operation *function) : b(function->getContext()) {
+    collect(function);
+  }
 
+  void findPairedAccesses(func::FuncOp function);
   void run();
 
 private:
-  void findPairedAccesses();
+  void collect(Operation *parent);
   void findPairedValues();
   bool makesPair(Operation *op) const;
   Pair createPair(Operation *op);
@@ -35,8 +38,10 @@ private:
   void replace(Value old, Pair pair);
   Pair getPair(Value value);
 
-  func::FuncOp function;
   OpBuilder b;
+  /// The reachable ones, each after those that dominate it.
+  SmallVector<Block *> blocks;
+  SmallVector<Operation *> ops;
   DenseSet<Operation *> pairedAccesses;
   /// The f64 values that come into being as pairs.
   DenseSet<Value> paired;
@@ -54,7 +59,21 @@ bool toleratesPairs(Operation *access) {
          (isF64(store.getValue()) || getConstantBits(store.getValue()) == 0);
 }
 
-void PairRewriter::findPairedAccesses() {
+void PairRewriter::collect(Operation *parent) {
+  for (Region &region : parent->getRegions()) {
+    if (region.empty())
+      continue;
+    for (Block *block : getBlockOrder(region)) {
+      blocks.push_back(block);
+      for (Operation &op : *block) {
+        ops.push_back(&op);
+        collect(&op);
+      }
+    }
+  }
+}
+
+void PairRewriter::findPairedAccesses(func::FuncOp function) {
   auto consider = [&](const PointerUses &uses) {
     if (!uses.escapes && llvm::all_of(uses.accesses, toleratesPairs))
       for (AccessOpInterface access : uses.accesses)
@@ -84,6 +103,18 @@ bool PairRewriter::makesPair(Operation *op) const {
              mlir::math::SqrtOp>(op);
 }
 
+/// The block argument that `use` goes to, if it could travel as a pair.
+Value getReceiver(BranchOpInterface branch, OpOperand &use) {
+  auto argument = branch.getSuccessorBlockArgument(use.getOperandNumber());
+  auto isPlainBranch = [](BlockOperand &edge) {
+    return isa<cf::BranchOp, cf::CondBranchOp, cf::SwitchOp>(edge.getOwner());
+  };
+  if (!argument ||
+      !llvm::all_of(argument->getOwner()->getUses(), isPlainBranch))
+    return nullptr;
+  return *argument;
+}
+
 /// Extends `values` by what merely passes them on, but for `excluded`.
 void spread(DenseSet<Value> &values, const DenseSet<Value> &excluded) {
   SmallVector<Value> pending(values.begin(), values.end());
@@ -92,10 +123,11 @@ void spread(DenseSet<Value> &values, const DenseSet<Value> &excluded) {
       Operation *user = use.getOwner();
       Value copy;
       if (auto branch = dyn_cast<BranchOpInterface>(user))
-        copy = *branch.getSuccessorBlockArgument(use.getOperandNumber());
+        copy = getReceiver(branch, use);
       else if (isa<arith::SelectOp, arith::NegFOp, mlir::math::AbsFOp>(user))
         copy = user->getResult(0);
-      if (copy && !excluded.contains(copy) && values.insert(copy).second)
+      if (copy && isF64(copy) && !excluded.contains(copy) &&
+          values.insert(copy).second)
         pending.push_back(copy);
     }
   }
@@ -103,12 +135,12 @@ void spread(DenseSet<Value> &values, const DenseSet<Value> &excluded) {
 
 void PairRewriter::findPairedValues() {
   DenseSet<Value> native;
-  for (Operation &op : function.getOps()) {
-    if (makesPair(&op))
-      paired.insert(op.getResult(0));
-    else if (hasNativeF64(&op) && op.getNumResults() == 1 &&
-             isF64(op.getResult(0)))
-      native.insert(op.getResult(0));
+  for (Operation *op : ops) {
+    if (makesPair(op))
+      paired.insert(op->getResult(0));
+    else if (hasNativeF64(op) && op->getNumResults() == 1 &&
+             isF64(op->getResult(0)))
+      native.insert(op->getResult(0));
   }
   // Where both kinds meet, native wins: a running sum must keep its bits.
   spread(native, {});
@@ -201,16 +233,12 @@ void PairRewriter::rewrite(Operation *op) {
 }
 
 void PairRewriter::run() {
-  findPairedAccesses();
   findPairedValues();
 
-  SmallVector<Operation *> ops;
   SmallVector<BlockArgument> merged;
-  for (Block *block : getBlockOrder(function.getBody())) {
-    llvm::append_range(ops, llvm::make_pointer_range(*block));
+  for (Block *block : blocks)
     llvm::copy_if(block->getArguments(), std::back_inserter(merged),
                   [&](Value argument) { return paired.contains(argument); });
-  }
   for (BlockArgument argument : merged) {
     Block *block = argument.getOwner();
     b.setInsertionPointToStart(block);
@@ -226,11 +254,17 @@ void PairRewriter::run() {
       operands.append({pair.hi, pair.lo});
     }
   }
-  eraseDeadCode(function);
 }
 
 } // namespace
 
-void rewriteAsDF64(func::FuncOp function) { PairRewriter(function).run(); }
+void rewriteAsDF64InPlace(Operation *function) { PairRewriter(function).run(); }
+
+void rewriteAsDF64(func::FuncOp function) {
+  PairRewriter rewriter(function);
+  rewriter.findPairedAccesses(function);
+  rewriter.run();
+  eraseDeadCode(function);
+}
 
 } // namespace coral::ir

@@ -7,6 +7,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "InPlace.h"
 #include "coral/Dialect/Transforms.h"
 
 using namespace mlir;
@@ -69,9 +70,10 @@ bool isFedBy(Value value, const SmallPtrSetImpl<Operation *> &sums,
 
 class Contractor {
 public:
-  explicit Contractor(FmaPolicy fallback) : fallback(fallback) {}
+  Contractor(FmaPolicy fallback, bool assumeContract)
+      : fallback(fallback), assumeContract(assumeContract) {}
 
-  void run(func::FuncOp function);
+  bool run(Operation *function);
 
 private:
   FmaPolicy getPolicy(Operation *op) const;
@@ -81,6 +83,7 @@ private:
   void chooseAnyProduct(Operation *sum);
 
   FmaPolicy fallback;
+  bool assumeContract;
   DenseSet<Operation *> usedOnce;
   /// For each sum, the number of the operand whose product it absorbs.
   llvm::MapVector<Operation *, unsigned> choices;
@@ -89,7 +92,8 @@ private:
 FmaPolicy Contractor::getPolicy(Operation *op) const {
   arith::FastMathFlags flags =
       cast<arith::ArithFastMathInterface>(op).getFastMathFlagsAttr().getValue();
-  if (!bitEnumContainsAll(flags, arith::FastMathFlags::contract))
+  if (!assumeContract &&
+      !bitEnumContainsAll(flags, arith::FastMathFlags::contract))
     return FmaPolicy::Separate;
   return getFmaPolicy(op).value_or(fallback);
 }
@@ -152,18 +156,18 @@ void contract(Operation *sum, unsigned side) {
   sum->erase();
 }
 
-void Contractor::run(func::FuncOp function) {
+bool Contractor::run(Operation *function) {
   SmallVector<Operation *> sums;
   SmallVector<arith::MulFOp> shared;
-  for (Operation &op : function.getOps()) {
-    if (isSum(&op))
-      sums.push_back(&op);
+  function->walk([&](Operation *op) {
+    if (isSum(op))
+      sums.push_back(op);
     else if (auto product = dyn_cast<arith::MulFOp>(op);
              product && getUses(product).size() == 1)
       usedOnce.insert(product);
     else if (product)
       shared.push_back(product);
-  }
+  });
   for (Operation *sum : sums)
     chooseOwnProduct(sum);
   for (arith::MulFOp product : shared)
@@ -173,14 +177,20 @@ void Contractor::run(func::FuncOp function) {
 
   for (auto [sum, side] : choices)
     contract(sum, side);
-  if (!choices.empty())
-    eraseDeadCode(function);
+  return !choices.empty();
 }
 
 } // namespace
 
+bool contractInPlace(Operation *function, FmaPolicy policy,
+                     bool assumeContract) {
+  return Contractor(getFmaPolicy(function).value_or(policy), assumeContract)
+      .run(function);
+}
+
 void contractFma(func::FuncOp function, FmaPolicy policy) {
-  Contractor(policy).run(function);
+  if (contractInPlace(function, policy, /*assumeContract=*/false))
+    eraseDeadCode(function);
 }
 
 } // namespace coral::ir

@@ -1,6 +1,7 @@
 //===- MathLibrary.cpp - Calls of the math library ------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "InPlace.h"
 #include "coral/Dialect/Transforms.h"
 #include "coral/Math/Functions.h"
 
@@ -47,24 +48,75 @@ static Value createCall(OpBuilder &b, MathOp op, func::FuncOp callee) {
   return call.getResult(0);
 }
 
+static LogicalResult foldOrCall(MathOp op, SymbolTable &symbols) {
+  OpBuilder b(op);
+  SmallVector<Value> results;
+  if (failed(b.tryFold(op, results))) {
+    func::FuncOp callee = declare(op, symbols);
+    if (!callee)
+      return failure();
+    results = {createCall(b, op, callee)};
+  }
+  op->replaceAllUsesWith(results);
+  op.erase();
+  return success();
+}
+
 LogicalResult callMathLibrary(ModuleOp module, ArrayRef<unsigned> widths) {
   SymbolTable symbols(module);
   for (FlatFunction flat : getFlatFunctions(module)) {
     for (auto op : llvm::make_early_inc_range(flat.function.getOps<MathOp>())) {
       unsigned width = op.getOperand(0).getType().getIntOrFloatBitWidth();
-      if (!llvm::is_contained(widths, width))
-        continue;
-      OpBuilder b(op);
-      SmallVector<Value> results;
-      if (failed(b.tryFold(op, results))) {
-        func::FuncOp callee = declare(op, symbols);
-        if (!callee)
-          return failure();
-        results = {createCall(b, op, callee)};
-      }
-      op->replaceAllUsesWith(results);
-      op.erase();
+      if (llvm::is_contained(widths, width) && failed(foldOrCall(op, symbols)))
+        return failure();
     }
+  }
+  return success();
+}
+
+/// The function of the library that an upstream operation computes.
+static std::optional<MathKind> getMathKind(Operation *op) {
+  if (isa<arith::RemFOp>(op))
+    return MathKind::Fmod;
+  if (isa<mlir::math::PowFOp>(op))
+    return MathKind::Pow;
+  if (isa_and_nonnull<mlir::math::MathDialect>(op->getDialect()))
+    return symbolizeMathKind(op->getName().stripDialect());
+  return std::nullopt;
+}
+
+LogicalResult callMathLibraryInPlace(Operation *root, unsigned width) {
+  SmallVector<Operation *> ops;
+  for (Operation *function : getDefinitions(root))
+    function->walk([&](Operation *op) {
+      if (!getMathKind(op))
+        return;
+      Type type = op->getResult(0).getType();
+      auto vector = dyn_cast<VectorType>(type);
+      if (vector && !vector.isScalable())
+        type = vector.getElementType();
+      if (width == 64 ? !type.isF64() : !widen(type).isF32())
+        return;
+      if (vector)
+        llvm::append_range(ops, splitIntoElements(op));
+      else
+        ops.push_back(op);
+    });
+
+  SymbolTableCollection tables;
+  for (Operation *op : ops) {
+    OpBuilder b(op);
+    auto own =
+        MathOp::create(b, op->getLoc(), *getMathKind(op), op->getOperands());
+    op->replaceAllUsesWith(own);
+    op->erase();
+    Operation *scope = SymbolTable::getNearestSymbolTable(own);
+    if (!scope || !root->isAncestor(scope))
+      return emitError(own.getLoc())
+             << "cannot declare the math library from within '"
+             << root->getName() << "'; run the pass on a module";
+    if (failed(foldOrCall(own, tables.getSymbolTable(scope))))
+      return failure();
   }
   return success();
 }

@@ -3,6 +3,7 @@
 
 #include "coral/Dialect/Passes.h"
 
+#include "InPlace.h"
 #include "coral/Dialect/Transforms.h"
 
 using namespace mlir;
@@ -90,38 +91,82 @@ struct BoundsCheckPass : FlatPass<impl::BoundsCheckPassBase<BoundsCheckPass>> {
   }
 };
 
-struct FmaPass : FlatPass<impl::FmaPassBase<FmaPass>> {
-  using FlatPass::FlatPass;
+/// A pass over floating-point arithmetic, which may be anyone's.
+template <typename Base>
+struct ArithmeticPass : Base {
+  using Base::Base;
 
-  LogicalResult transform(FlatFunction flat, SymbolTable &) override {
-    contractFma(flat.function, policy);
+  virtual LogicalResult transformFlat(ModuleOp) = 0;
+  virtual LogicalResult transformInPlace(Operation *) = 0;
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    Base::getDependentDialects(registry);
+    requestVectorDialect(registry);
+  }
+  LogicalResult transform(Operation *root) {
+    auto module = dyn_cast<ModuleOp>(root);
+    if (!module || !hasCoralOps(module))
+      return transformInPlace(root);
+    return failed(flatten(module)) ? failure() : transformFlat(module);
+  }
+  void runOnOperation() final {
+    if (failed(transform(this->getOperation())))
+      this->signalPassFailure();
+  }
+};
+
+struct FmaPass : ArithmeticPass<impl::FmaPassBase<FmaPass>> {
+  using ArithmeticPass::ArithmeticPass;
+
+  LogicalResult transformFlat(ModuleOp module) override {
+    for (FlatFunction flat : getFlatFunctions(module))
+      contractFma(flat.function, policy);
+    return success();
+  }
+  LogicalResult transformInPlace(Operation *root) override {
+    for (Operation *function : getDefinitions(root))
+      if (contractInPlace(function, policy, assumeContract))
+        eraseDeadArithmetic(function);
     return success();
   }
 };
 
-struct LowerF32Pass : FlatPass<impl::LowerF32PassBase<LowerF32Pass>> {
-  using FlatPass::FlatPass;
+struct LowerF32Pass : ArithmeticPass<impl::LowerF32PassBase<LowerF32Pass>> {
+  using ArithmeticPass::ArithmeticPass;
 
-  LogicalResult transform(FlatFunction flat, SymbolTable &) override {
+  LogicalResult transformFlat(ModuleOp module) override {
     if (mode == F32Lowering::Fast)
-      approximateF32(flat.function);
-    return success();
-  }
-  LogicalResult finish(ModuleOp module) override {
+      for (FlatFunction flat : getFlatFunctions(module))
+        approximateF32(flat.function);
     return callMathLibrary(module, {16, 32});
   }
+  // Nothing upstream could lower a coral.estimate.
+  LogicalResult transformInPlace(Operation *root) override {
+    return callMathLibraryInPlace(root, 32);
+  }
 };
 
-struct LowerF64Pass : FlatPass<impl::LowerF64PassBase<LowerF64Pass>> {
-  using FlatPass::FlatPass;
+/// Folding comes first, as DF64 would hide which operands are constant.
+struct LowerF64Pass : ArithmeticPass<impl::LowerF64PassBase<LowerF64Pass>> {
+  using ArithmeticPass::ArithmeticPass;
 
-  LogicalResult finish(ModuleOp module) override {
-    // Folding comes first, as DF64 would hide which operands are constant.
+  LogicalResult transformFlat(ModuleOp module) override {
     if (failed(callMathLibrary(module, {64})))
       return failure();
     if (mode == F64Lowering::DF64)
       for (FlatFunction flat : getFlatFunctions(module))
         rewriteAsDF64(flat.function);
+    return success();
+  }
+  LogicalResult transformInPlace(Operation *root) override {
+    if (failed(callMathLibraryInPlace(root, 64)))
+      return failure();
+    for (Operation *function : getDefinitions(root)) {
+      if (mode != F64Lowering::DF64 || hasNativeF64(function))
+        continue;
+      rewriteAsDF64InPlace(function);
+      eraseDeadArithmetic(function);
+    }
     return success();
   }
 };

@@ -7,6 +7,11 @@ class Coral_Pass<string flag> : Pass<flag, "::mlir::ModuleOp"> {
   let dependentDialects = ["::coral::ir::CoralDialect"];
 }
 
+// Runs on any operation, and on IR without the coral dialect too.
+class Coral_ArithmeticPass<string flag> : Pass<flag> {
+  let dependentDialects = ["::coral::ir::CoralDialect"];
+}
+
 def InlinePass : Coral_Pass<"coral-inline"> {
   let summary = "Give each kernel one function, without calls";
 }
@@ -22,8 +27,8 @@ def PromotePass : Coral_Pass<"coral-promote"> {
 def FlattenPass : Coral_Pass<"coral-flatten"> {
   let summary = "Inline, expand copies and promote";
   let description = [{
-    Every pass below needs this form, and starts by making it if the module
-    lacks the attribute `coral.flat`.
+    The other passes need this form, and start by making it if a module of the
+    coral dialect lacks the attribute `coral.flat`.
   }];
 }
 
@@ -31,18 +36,30 @@ def BoundsCheckPass : Coral_Pass<"coral-bounds-check"> {
   let summary = "Guard each access whose pointer may be out of range";
 }
 
-def FmaPass : Coral_Pass<"coral-fma"> {
+def FmaPass : Coral_ArithmeticPass<"coral-fma"> {
   let summary = "Contract products and sums into math.fma";
+  let description = [{
+    Contracts an `arith.mulf` and an `arith.addf` or `arith.subf` that both have
+    `fastmath<contract>`. Under `auto`, no product is seen both rounded and
+    unrounded. IR without the coral dialect is rewritten in place: scalars,
+    vectors and tensors, in any function and any region.
+  }];
   let options = [
     Option<"policy", "policy", "FmaPolicy", "FmaPolicy::Auto",
            "Applies where no coral.fma attribute does", [{::llvm::cl::values(
       clEnumValN(FmaPolicy::Auto, "auto", "where no rounded copy remains"),
       clEnumValN(FmaPolicy::Fused, "fused", "wherever it is permitted"),
-      clEnumValN(FmaPolicy::Separate, "separate", "never"))}]>];
+      clEnumValN(FmaPolicy::Separate, "separate", "never"))}]>,
+    Option<"assumeContract", "assume-contract", "bool", "false",
+           "Without the coral dialect: products and sums need no fastmath<contract>">];
 }
 
-def LowerF32Pass : Coral_Pass<"coral-lower-f32"> {
+def LowerF32Pass : Coral_ArithmeticPass<"coral-lower-f32"> {
   let summary = "Lower f16 and f32 functions, division and square root";
+  let description = [{
+    In IR without the coral dialect, the functions of `math` become calls of the
+    math library whatever the mode.
+  }];
   let options = [
     Option<"mode", "mode", "F32Lowering", "F32Lowering::Fast",
            "How accurate the results are", [{::llvm::cl::values(
@@ -50,9 +67,16 @@ def LowerF32Pass : Coral_Pass<"coral-lower-f32"> {
       clEnumValN(F32Lowering::Precise, "precise", "the math library"))}]>];
 }
 
-def LowerF64Pass : Coral_Pass<"coral-lower-f64"> {
+def LowerF64Pass : Coral_ArithmeticPass<"coral-lower-f64"> {
   let summary = "Lower f64 functions, and arithmetic too if asked";
-  let description = [{ Run it after `--coral-lower-f32`. }];
+  let description = [{
+    Functions are folded to the bits that the math library gives, or become
+    calls of `__coral_<name>_f64`. Run it after `--coral-lower-f32`.
+
+    IR without the coral dialect is rewritten in place: functions of scalars and
+    of vectors, and arithmetic on scalars. Pairs travel through the branches of
+    `cf`, so for `df64` convert `scf` first.
+  }];
   let options = [
     Option<"mode", "mode", "F64Lowering", "F64Lowering::Native",
            "How arithmetic is done", [{::llvm::cl::values(
