@@ -30,6 +30,10 @@ CoralError *coralCompile(const char *target, const char *name,
                          const char *const *options,
                          CoralCompilation **compilation);
 
+/// Wraps a binary that was compiled earlier, to ask for its reflection.
+CoralError *coralCompilationFromBinary(const void *binary, size_t bytes,
+                                       CoralCompilation **compilation);
+
 /// The binary, or the text of `--emit`. Like the strings below, it lasts as
 /// long as the compilation.
 const void *coralCompilationData(const CoralCompilation *compilation);

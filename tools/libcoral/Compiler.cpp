@@ -7,6 +7,7 @@
 #include "Reflection.h"
 
 #include "coral/Compiler/Cache.h"
+#include "coral/Runtime/Binaries.h"
 
 using namespace coral;
 
@@ -52,6 +53,18 @@ CoralError *coralCompile(const char *target, const char *name,
     std::string reflection = tools::getReflection(outcome->kernels);
     *compilation =
         new CoralCompilation{std::move(*outcome), std::move(reflection)};
+    return {};
+  });
+}
+
+CoralError *coralCompilationFromBinary(const void *binary, size_t bytes,
+                                       CoralCompilation **compilation) {
+  return runtime::reportErrors([&]() -> Status {
+    std::span data(static_cast<const uint8_t *>(binary), bytes);
+    Result<binary::Note> note = runtime::describeBinary(data);
+    CORAL_TRY(note);
+    *compilation = new CoralCompilation{{{{data.begin(), data.end()}}},
+                                        tools::getReflection(note->kernels)};
     return {};
   });
 }
