@@ -1,3 +1,3 @@
-foreach(dir Support ISA Binary Math Import Conversion Optimizer Target Compiler)
+foreach(dir Support ISA Binary Math Import Conversion Optimizer Target Compiler Integration)
   add_subdirectory(${dir})
 endforeach()

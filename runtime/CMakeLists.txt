@@ -1,4 +1,4 @@
-foreach(dir Core DRM Emulator CPU CUDA Emu NVIDIA CAPI)
+foreach(dir Core DRM Emulator CPU CUDA Emu NVIDIA CAPI MLIRRunner)
   add_subdirectory(${dir})
 endforeach()
 

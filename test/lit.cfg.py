@@ -35,3 +35,16 @@ config.substitutions.append(("%exits", f"sh {exits}"))
 fakes = os.path.join(config.test_exec_root, "Fakes")
 config.substitutions.append(("%with-fake-libcuda", f"env LD_LIBRARY_PATH={fakes}"))
 config.substitutions.append(("%lib", os.path.join(config.coral_build, "lib")))
+config.substitutions.append(("%build", config.coral_build))
+
+# The stock mlir-opt with Coral's plugin, and mlir-runner over Coral's runtime.
+plugin = os.path.join(config.coral_build, "lib", "coral", "CoralPlugin.so")
+config.substitutions.append(("%plugin", plugin))
+config.substitutions.append(("%mlir-opt", f"mlir-opt-22 --load-dialect-plugin={plugin}"))
+libraries = [
+    os.path.join(config.coral_build, "lib", "libcoral-mlir-runner.so"),
+    os.path.join(config.llvm_tools, "..", "lib", "libmlir_runner_utils.so"),
+    os.path.join(config.llvm_tools, "..", "lib", "libmlir_c_runner_utils.so"),
+]
+runner = f"mlir-runner-22 --entry-point-result=void --shared-libs={','.join(libraries)}"
+config.substitutions.append(("%mlir-runner", runner))

@@ -1,3 +1,3 @@
-foreach(dir Common coral coral-run coral-opt coral-ptxas coral-translate libcoral)
+foreach(dir Common coral coral-run coral-opt coral-ptxas coral-translate libcoral coral-plugin)
   add_subdirectory(${dir})
 endforeach()

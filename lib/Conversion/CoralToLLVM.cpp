@@ -50,18 +50,11 @@ static LogicalResult convert(ModuleOp module) {
   return success();
 }
 
-namespace {
-struct CoralToLLVMPass : PassWrapper<CoralToLLVMPass, OperationPass<ModuleOp>> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(CoralToLLVMPass)
+#define GEN_PASS_DEF_CORALTOLLVMPASS
+#include "coral/Dialect/ConversionPasses.h.inc"
 
-  StringRef getName() const override { return "CoralToLLVMPass"; }
-  StringRef getArgument() const override { return "coral-to-llvm"; }
-  StringRef getDescription() const override {
-    return "Convert kernels to NVVM-flavoured LLVM dialect";
-  }
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<CoralDialect, LLVM::LLVMDialect>();
-  }
+namespace {
+struct CoralToLLVMPass : impl::CoralToLLVMPassBase<CoralToLLVMPass> {
   void runOnOperation() override {
     if (failed(convert(getOperation())))
       signalPassFailure();

@@ -1,2 +1,2 @@
-coral_add_program(coral-opt LAYER MLIR SOURCES coral-opt.cpp LINK CoralConversion)
+coral_add_program(coral-opt LAYER MLIR SOURCES coral-opt.cpp LINK CoralIntegration)
 target_link_libraries(coral-opt PRIVATE $<TARGET_FILE:MLIROptLib>)

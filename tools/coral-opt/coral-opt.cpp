@@ -1,23 +1,21 @@
-//===- coral-opt.cpp - Runs passes on the coral dialect -------------------===//
+//===- coral-opt.cpp - Runs Coral's passes and upstream's -----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "coral/Conversion/CoralToLLVM.h"
-#include "coral/Dialect/Passes.h"
+#include "coral/Integration/Integration.h"
 
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/InitAllDialects.h"
+#include "mlir/InitAllExtensions.h"
+#include "mlir/InitAllPasses.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
-#include "mlir/Transforms/Passes.h"
 
 int main(int argc, char **argv) {
-  coral::ir::registerPasses();
-  mlir::registerPass(coral::createCoralToLLVMPass);
-  mlir::registerCanonicalizer();
-  mlir::registerCSE();
+  mlir::registerAllPasses();
+  coral::registerPassesAndPipelines();
 
   mlir::DialectRegistry registry;
-  registry.insert<coral::ir::CoralDialect, mlir::arith::ArithDialect,
-                  mlir::cf::ControlFlowDialect, mlir::func::FuncDialect,
-                  mlir::LLVM::LLVMDialect, mlir::math::MathDialect>();
+  mlir::registerAllDialects(registry);
+  mlir::registerAllExtensions(registry);
+  coral::registerDialects(registry);
   return mlir::asMainReturnCode(
       mlir::MlirOptMain(argc, argv, "Coral's pass driver\n", registry));
 }

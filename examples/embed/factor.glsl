@@ -1,0 +1,1 @@
+const double factor = 3.0;

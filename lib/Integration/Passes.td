@@ -1,0 +1,19 @@
+//===- Passes.td - Passes over the gpu dialect ----------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+include "mlir/Pass/PassBase.td"
+
+def AttachTargetPass : Pass<"coral-attach-target"> {
+  let summary = "Give each gpu.module a #coral.target";
+  let description = [{
+    The attribute is added to the module's other targets.
+    `gpu-module-to-binary` then compiles the module with Coral.
+  }];
+  let options = [
+    Option<"chip", "chip", "std::string", [{"sm_90"}],
+           "Any target of coral compile">,
+    ListOption<"codeOptions", "options", "std::string",
+               "Code options of coral compile">,
+    Option<"moduleMatcher", "module", "std::string", "",
+           "A regular expression for the names of the modules; default: all">];
+}
