@@ -10,8 +10,8 @@
 namespace coral::runtime {
 
 /// Best first.
-static const Driver *const drivers[] = {&nvidiaDriver, &cudaDriver, &cpuDriver,
-                                        &emuDriver};
+static const Driver *const drivers[] = {&nvidiaDriver, &nouveauDriver,
+                                        &cudaDriver, &cpuDriver, &emuDriver};
 
 static std::string driverNames() {
   return joinWith(drivers, ", ",
@@ -70,10 +70,20 @@ openBestDevice(const std::function<bool(const DeviceInfo &)> &isSuitable,
   return deviceFailure("no device here can run this:" + reasons);
 }
 
+static Result<std::unique_ptr<Device>>
+openAnyDevice(const DeviceOptions &options) {
+  Result<std::vector<const Driver *>> order = driversByPreference();
+  CORAL_TRY(order);
+  // Listing cards wakes every one of them, which the usual case is spared.
+  if (Result<std::unique_ptr<Device>> first = order->front()->open("", options))
+    return first;
+  return openBestDevice([](const DeviceInfo &) { return true; }, options);
+}
+
 Result<std::unique_ptr<Device>> openDevice(std::string_view id,
                                            const DeviceOptions &options) {
   if (id.empty())
-    return openBestDevice([](const DeviceInfo &) { return true; }, options);
+    return openAnyDevice(options);
   Result<const Driver *> driver = findDriver(id);
   CORAL_TRY(driver);
   std::string_view which =

@@ -3,6 +3,9 @@
 
 #include "CUDA/Library.h"
 #include "Core/DeviceIndex.h"
+#include "Core/F64Ratio.h"
+#include "Core/Topology.h"
+#include "coral/Runtime/Batch.h"
 #include "coral/Runtime/Binaries.h"
 #include "coral/Runtime/Driver.h"
 #include "coral/Runtime/System.h"
@@ -46,6 +49,18 @@ private:
                         to.size());
   }
 
+  const Session &session;
+};
+
+class PinnedMemory final : public HostMemory {
+public:
+  PinnedMemory(const Session &session, std::span<uint8_t> bytes)
+      : HostMemory(bytes), session(session) {}
+  ~PinnedMemory() override {
+    (void)session.call(&Library::freeHost, bytes().data());
+  }
+
+private:
   const Session &session;
 };
 
@@ -94,6 +109,14 @@ public:
     return std::make_unique<CUDABuffer>(session, address, bytes);
   }
 
+  Result<std::unique_ptr<HostMemory>> allocateHost(uint64_t bytes) override {
+    void *start = nullptr;
+    CORAL_TRY(session.call(&Library::allocateHost, &start,
+                           std::max<uint64_t>(bytes, 1), 0));
+    return std::make_unique<PinnedMemory>(
+        session, std::span(static_cast<uint8_t *>(start), bytes));
+  }
+
   Result<std::unique_ptr<Module>>
   load(std::span<const uint8_t> bytes) override {
     Result<binary::Cubin> cubin = readCubinFor(info(), bytes);
@@ -107,15 +130,7 @@ public:
   }
 
   Status run(std::span<const Launch> launches) override {
-    while (!launches.empty()) {
-      size_t count = std::min(launches.size(), mostQueued);
-      for (const Launch &launch : launches.first(count))
-        CORAL_TRY(enqueue(launch));
-      CORAL_TRY(record(0));
-      CORAL_TRY(wait(0, count * options.timeout));
-      launches = launches.subspan(count);
-    }
-    return {};
+    return runAll(launches);
   }
 
   Result<std::vector<double>> time(const Launch &launch,
@@ -142,6 +157,45 @@ public:
 private:
   /// libcuda blocks, without a time limit, when its queue is full.
   static constexpr size_t mostQueued = 128;
+
+  /// Its copies stay on the card.
+  class QueuedBatch final : public Batch {
+  public:
+    QueuedBatch(CUDADevice &device, std::vector<Step> steps)
+        : Batch(std::move(steps)), device(device) {}
+    Status replay() override { return device.runAll(steps()); }
+
+  private:
+    CUDADevice &device;
+  };
+
+  Result<std::unique_ptr<Batch>> makeBatch(std::vector<Step> steps) override {
+    return std::make_unique<QueuedBatch>(*this, std::move(steps));
+  }
+
+  template <typename T>
+  Status runAll(std::span<const T> steps) {
+    while (!steps.empty()) {
+      size_t count = std::min(steps.size(), mostQueued);
+      for (const T &step : steps.first(count))
+        CORAL_TRY(enqueue(step));
+      CORAL_TRY(record(0));
+      CORAL_TRY(wait(0, count * options.timeout));
+      steps = steps.subspan(count);
+    }
+    return {};
+  }
+
+  Status enqueue(const Step &step) {
+    const Copy *copy = std::get_if<Copy>(&step);
+    if (!copy)
+      return enqueue(std::get<Launch>(step));
+    if (copy->bytes == 0)
+      return {};
+    return session.call(&Library::copy, copy->to->address() + copy->toOffset,
+                        copy->from->address() + copy->fromOffset, copy->bytes,
+                        nullptr);
+  }
 
   Status enqueue(const Launch &launch) {
     FunctionHandle function =
@@ -190,7 +244,7 @@ private:
 } // namespace
 
 static Result<DeviceInfo> describe(const Library &cu, int index) {
-  int card = 0, major = 0, minor = 0;
+  int card = 0, major = 0, minor = 0, units = 0;
   char name[256] = {}, bus[32] = {};
   size_t memory = 0;
   CORAL_TRY(cu.call(cu.device, &card, index));
@@ -199,10 +253,18 @@ static Result<DeviceInfo> describe(const Library &cu, int index) {
   CORAL_TRY(cu.call(cu.deviceMemory, &memory, card));
   CORAL_TRY(cu.call(cu.deviceAttribute, &major, computeCapabilityMajor, card));
   CORAL_TRY(cu.call(cu.deviceAttribute, &minor, computeCapabilityMinor, card));
+  CORAL_TRY(cu.call(cu.deviceAttribute, &units, multiprocessorCount, card));
   for (char &digit : bus)
     digit = char(std::tolower(digit));
-  return DeviceInfo{concat("cuda:", index), name, concat("sm_", major, minor),
-                    memory, bus};
+  DeviceInfo info{concat("cuda:", index),
+                  name,
+                  concat("sm_", major, minor),
+                  memory,
+                  bus,
+                  uint32_t(units),
+                  f64RatioOfSM(10 * major + minor)};
+  describeTopology(System::host(), info);
+  return info;
 }
 
 static Result<std::vector<DeviceInfo>> enumerateCards() {

@@ -23,6 +23,7 @@ using FunctionHandle = struct OpaqueFunction *;
 using Stream = struct OpaqueStream *;
 using Event = struct OpaqueEvent *;
 
+constexpr int multiprocessorCount = 16;
 constexpr int computeCapabilityMajor = 75, computeCapabilityMinor = 76;
 constexpr int maxDynamicSharedBytes = 8;
 /// The keys of cuLaunchKernel's `extra` list, which a null ends.
@@ -42,6 +43,9 @@ constexpr uintptr_t paramBufferPointer = 1, paramBufferSize = 2;
   X(setContext, cuCtxSetCurrent, Context)                                      \
   X(allocate, cuMemAlloc_v2, uint64_t *, size_t)                               \
   X(free, cuMemFree_v2, uint64_t)                                              \
+  X(allocateHost, cuMemHostAlloc, void **, size_t, unsigned)                   \
+  X(freeHost, cuMemFreeHost, void *)                                           \
+  X(copy, cuMemcpyDtoDAsync_v2, uint64_t, uint64_t, size_t, Stream)            \
   X(copyIn, cuMemcpyHtoD_v2, uint64_t, const void *, size_t)                   \
   X(copyOut, cuMemcpyDtoH_v2, void *, uint64_t, size_t)                        \
   X(loadModule, cuModuleLoadData, ModuleHandle *, const void *)                \

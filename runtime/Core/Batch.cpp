@@ -20,7 +20,7 @@ Status Batch::setParams(size_t step, std::span<const uint8_t> params) {
   return {};
 }
 
-static Status checkCopy(const Copy &copy) {
+Status checkCopy(const Copy &copy) {
   auto fits = [&](const Buffer *buffer, uint64_t offset) {
     return offset <= buffer->size() && copy.bytes <= buffer->size() - offset;
   };

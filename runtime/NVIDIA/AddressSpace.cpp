@@ -11,12 +11,11 @@
 namespace coral::runtime::nvidia {
 
 constexpr uint64_t gibibyte = uint64_t(1) << 30;
-constexpr uint64_t hugePageBytes = 2 << 20;
 
 /// Each device has one arena in each of two areas, which end well below the
 /// windows onto shared and local memory.
 constexpr uint64_t lowArea = 128 * gibibyte, lowArenaBytes = 4 * gibibyte;
-constexpr uint64_t dataArea = 256 * gibibyte, dataArenaBytes = 256 * gibibyte;
+constexpr uint64_t dataArea = 256 * gibibyte, dataArenaUnit = 256 * gibibyte;
 constexpr uint64_t dataAreaEnd = uint64_t(1) << 46;
 
 template <typename Call>
@@ -81,23 +80,18 @@ Result<std::unique_ptr<AddressSpace>> AddressSpace::create(const Client &client,
       space->reserveArena(lowArea, dataArea, lowArenaBytes);
   CORAL_TRY(low);
   space->lowAddresses = *low;
-  Result<RangeAllocator> data =
-      space->reserveArena(dataArea, dataAreaEnd, dataArenaBytes);
+  // Room for all the card's memory, however it is cut up.
+  Result<RangeAllocator> data = space->reserveArena(
+      dataArea, dataAreaEnd,
+      roundUpTo(card.info.memoryBytes * 3 / 2 + 1, dataArenaUnit));
   CORAL_TRY(data);
   space->dataAddresses = *data;
   CORAL_TRY(space->connect());
   return space;
 }
 
-/// An unmapped page follows each range, so that running off its end faults.
-static Result<uint64_t> takeAddresses(RangeAllocator &arena, uint64_t bytes,
-                                      Cleanup &owner) {
-  uint64_t padded = roundUpTo(bytes, hugePageBytes) + hugePageBytes;
-  std::optional<uint64_t> address = arena.take(padded);
-  if (!address)
-    return deviceFailure("the GPU's addresses are used up");
-  owner.add([&arena, address, padded] { arena.giveBack(*address, padded); });
-  return *address;
+static bool isOnHost(Place place) {
+  return place == Place::System || place == Place::SystemBulk;
 }
 
 Result<Handle> AddressSpace::allocatePages(uint64_t bytes, Place place,
@@ -109,7 +103,7 @@ Result<Handle> AddressSpace::allocatePages(uint64_t bytes, Place place,
            .format = P::genericMemory,
            .bytes = bytes,
            .limit = bytes - 1};
-  if (place == Place::System) {
+  if (isOnHost(place)) {
     params.attributes = P::onHost | P::mayScatter | P::cpuCached;
     params.moreAttributes = P::noClearValues | P::gpuUncached;
     params.alignment = 4096;
@@ -153,16 +147,12 @@ Status AddressSpace::mapForGPU(Memory &memory) {
 }
 
 Result<Memory> AddressSpace::allocate(uint64_t bytes, Place place) {
-  if (bytes >= dataArenaBytes)
-    return deviceFailure("the GPU is out of memory");
-  Memory memory{.bytes =
-                    roundUpTo(std::max<uint64_t>(bytes, 1), hugePageBytes)};
+  bool isData = place == Place::Video || place == Place::SystemBulk;
+  Result<Memory> range =
+      takeAddresses(isData ? dataAddresses : lowAddresses, bytes);
+  CORAL_TRY(range);
+  Memory memory = std::move(*range);
   Cleanup &owner = memory.cleanup;
-  Result<uint64_t> address =
-      takeAddresses(place == Place::Video ? dataAddresses : lowAddresses,
-                    memory.bytes, owner);
-  CORAL_TRY(address);
-  memory.address = *address;
   Result<Handle> pages = allocatePages(memory.bytes, place, owner);
   CORAL_TRY(pages);
   memory.handle = *pages;
@@ -170,7 +160,7 @@ Result<Memory> AddressSpace::allocate(uint64_t bytes, Place place) {
   if (place != Place::Video) {
     // Each mapping uses up a descriptor: the control node's for system memory,
     // the card's for its own.
-    bool onHost = place == Place::System;
+    bool onHost = isOnHost(place);
     Result<uint8_t *> host =
         mapForHost(onHost ? openNode(client.system(), "/dev/nvidiactl", owner)
                           : client.openCard(card.listing, owner),
@@ -183,9 +173,19 @@ Result<Memory> AddressSpace::allocate(uint64_t bytes, Place place) {
   return memory;
 }
 
+/// Addresses that stay taken until `owner` runs.
+static Result<uint64_t> holdAddresses(RangeAllocator &arena, uint64_t bytes,
+                                      Cleanup &owner) {
+  Result<Memory> range = takeAddresses(arena, bytes);
+  CORAL_TRY(range);
+  auto held = std::make_shared<Memory>(std::move(*range));
+  owner.add([held] { held->cleanup.run(); });
+  return held->address;
+}
+
 Result<uint8_t *> AddressSpace::mapRegisters(Handle object, uint64_t bytes,
                                              Cleanup &owner) {
-  Result<uint64_t> address = takeAddresses(lowAddresses, bytes, owner);
+  Result<uint64_t> address = holdAddresses(lowAddresses, bytes, owner);
   CORAL_TRY(address);
   return mapForHost(client.openCard(card.listing, owner), object, *address,
                     bytes, 0, owner);
@@ -193,7 +193,7 @@ Result<uint8_t *> AddressSpace::mapRegisters(Handle object, uint64_t bytes,
 
 Status AddressSpace::registerChannel(Handle channel, Cleanup &owner) {
   constexpr uint64_t contextBytes = 64 << 20;
-  Result<uint64_t> base = takeAddresses(lowAddresses, contextBytes, owner);
+  Result<uint64_t> base = holdAddresses(lowAddresses, contextBytes, owner);
   CORAL_TRY(base);
   CORAL_TRY(callUVM(UVMRegisterChannel{.gpu = card.uuid,
                                        .control = client.descriptor(),

@@ -4,30 +4,10 @@
 #ifndef CORAL_RUNTIME_NVIDIA_ADDRESSSPACE_H
 #define CORAL_RUNTIME_NVIDIA_ADDRESSSPACE_H
 
-#include "Core/RangeAllocator.h"
+#include "NVCompute/Connection.h"
 #include "NVIDIA/Card.h"
 
 namespace coral::runtime::nvidia {
-
-enum class Place {
-  Video,       ///< On the card, out of the host's reach.
-  VideoMapped, ///< On the card; the host writes it, and reads it only slowly.
-  System,      ///< In the host's memory.
-};
-
-struct Memory {
-  Handle handle = 0;
-  uint64_t address = 0;
-  uint64_t bytes = 0;
-  /// Null for Place::Video.
-  uint8_t *host = nullptr;
-  Cleanup cleanup;
-
-  template <typename T>
-  volatile T &at(uint64_t offset) const {
-    return *reinterpret_cast<volatile T *>(host + offset);
-  }
-};
 
 /// Allocates plain memory from the resource manager, and has UVM map it as an
 /// external range at an address that is also reserved in this process. It must
@@ -39,8 +19,6 @@ public:
 
   Handle handle() const { return space; }
 
-  /// Memory that the host can reach lies below 2^40, as rings, pushbuffers,
-  /// semaphores and launch descriptors must.
   Result<Memory> allocate(uint64_t bytes, Place place);
 
   /// Maps an object of registers for the host, until `owner` runs.

@@ -1,4 +1,3 @@
 coral_add_library(CoralRuntimeNVIDIA LAYER Std
-  SOURCES AddressSpace.cpp Card.cpp ChainedBatch.cpp Channel.cpp Client.cpp KernelABI.cpp
-          LaunchDescriptor.cpp NVIDIADevice.cpp Staging.cpp
-  LINK CoralRuntimeCore CoralISA)
+  SOURCES AddressSpace.cpp Card.cpp Channel.cpp Client.cpp KernelABI.cpp NVIDIADevice.cpp
+  LINK CoralRuntimeNVCompute)

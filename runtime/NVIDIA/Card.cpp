@@ -3,6 +3,7 @@
 
 #include "NVIDIA/Card.h"
 
+#include "Core/F64Ratio.h"
 #include "Core/Topology.h"
 #include "coral/Support/Text.h"
 
@@ -30,21 +31,40 @@ static Status allocateObjects(const Client &client, Card &card) {
   return {};
 }
 
+/// The resource manager counts revisions of the multiprocessor, of which
+/// several can share an instruction set. An A100 is 8.2, and an RTX 5090 10.4.
+static unsigned instructionSetOf(uint32_t version) {
+  unsigned major = version >> 8, minor = version & 0xff;
+  switch (major) {
+  case 7:
+    return minor < 3 ? 70 : 75;
+  case 8:
+    return minor < 6 ? 80 : minor < 9 ? 86 : 89;
+  case 10:
+    return minor < 4 ? 100 : 120;
+  case 12:
+    return 120;
+  default:
+    return 10 * major + minor;
+  }
+}
+
 static Status queryChip(const Client &client, Card &card) {
   UUIDControl uuid{};
   CORAL_TRY(client.control(card.subdevice, uuid));
   card.uuid = uuid.uuid;
 
   using Info = GraphicsInfoControl;
-  InfoItem items[] = {{Info::smVersion},
-                      {Info::warpsPerSM},
-                      {Info::smsPerTPC},
-                      {Info::gpcs},
-                      {Info::tpcsPerGPC}};
+  InfoItem items[] = {{Info::smVersion},  {Info::warpsPerSM},
+                      {Info::smsPerTPC},  {Info::gpcs},
+                      {Info::tpcsPerGPC}, {Info::enabledTPCs}};
   Info query{.count = std::size(items), .items = items};
   CORAL_TRY(client.control(card.subdevice, query));
-  auto [version, warpsPerSM, smsPerTPC, gpcs, tpcsPerGPC] = items;
-  card.info.target = concat("sm_", version.value >> 8, version.value & 0xff);
+  auto [version, warpsPerSM, smsPerTPC, gpcs, tpcsPerGPC, enabledTPCs] = items;
+  unsigned sm = instructionSetOf(version.value);
+  card.info.target = concat("sm_", sm);
+  card.info.f64Ratio = f64RatioOfSM(sm);
+  card.info.computeUnits = enabledTPCs.value * smsPerTPC.value;
   card.warpsPerTPC = warpsPerSM.value * smsPerTPC.value;
   card.tpcs = gpcs.value * tpcsPerGPC.value;
   return {};

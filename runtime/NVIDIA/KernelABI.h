@@ -136,10 +136,6 @@ constexpr ObjectClass systemMemoryClass{0x3e, "NV01_MEMORY_SYSTEM"};
 constexpr ObjectClass videoMemoryClass{0x40, "NV01_MEMORY_LOCAL_USER"};
 constexpr ObjectClass channelGroupClass{0xa06c, "KEPLER_CHANNEL_GROUP_A"};
 constexpr ObjectClass contextShareClass{0x9067, "FERMI_CONTEXT_SHARE_A"};
-constexpr ObjectClass userModeClass{0xc661, "HOPPER_USERMODE_A"};
-constexpr ObjectClass channelClass{0xc86f, "HOPPER_CHANNEL_GPFIFO_A"};
-constexpr ObjectClass computeClass{0xcbc0, "HOPPER_COMPUTE_A"};
-constexpr ObjectClass copyClass{0xc8b5, "HOPPER_DMA_COPY_A"};
 
 /// NV0080_ALLOC_PARAMETERS.
 struct DeviceParams {
@@ -280,8 +276,9 @@ static_assert(sizeof(MemoryInfoControl) == 1028);
 
 struct GraphicsInfoControl {
   static constexpr Command command{0x20801201, "GR_GET_INFO"};
-  static constexpr uint32_t smVersion = 0xc, warpsPerSM = 0xd, gpcs = 0x14,
-                            tpcsPerGPC = 0x17, smsPerTPC = 0x20;
+  static constexpr uint32_t enabledTPCs = 0x9, smVersion = 0xc,
+                            warpsPerSM = 0xd, gpcs = 0x14, tpcsPerGPC = 0x17,
+                            smsPerTPC = 0x20;
   uint32_t count, padding;
   InfoItem *items;
   uint64_t route[2];

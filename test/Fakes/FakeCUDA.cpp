@@ -2,7 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // It has one card, and runs launches in the emulator. With FAKE_HANG set they
-// never finish, and the calls that would then block end the process.
+// never finish, and the calls that would then block end the process. With
+// FAKE_FLIPPED_BIT, all that is read from the card has an error.
 
 #include "Block.h"
 
@@ -77,6 +78,8 @@ int cuDeviceGetCount(int *count) { return answer(count, 1); }
 int cuDeviceGet(int *device, int index) { return answer(device, index); }
 int cuDeviceTotalMem_v2(size_t *bytes, int) { return answer(bytes, 1 << 30); }
 int cuDeviceGetAttribute(int *value, int attribute, int) {
+  if (attribute == 16)
+    return answer(value, 132);
   require(attribute == 75 || attribute == 76, "the attribute is known");
   return answer(value, attribute == 75 ? 9 : 0);
 }
@@ -115,12 +118,28 @@ int cuMemFree_v2(uint64_t address) {
   card.memory.remove(address);
   return 0;
 }
+int cuMemHostAlloc(void **start, size_t bytes, unsigned flags) {
+  requireIdleContext();
+  require(bytes > 0 && !flags, "an allocation is plain and not empty");
+  return answer(start, std::malloc(bytes));
+}
+int cuMemFreeHost(void *start) {
+  requireIdleContext();
+  std::free(start);
+  return 0;
+}
+int cuMemcpyDtoDAsync_v2(uint64_t to, uint64_t from, size_t bytes, void *) {
+  std::memcpy(resolve(to, bytes), resolve(from, bytes), bytes);
+  return 0;
+}
 int cuMemcpyHtoD_v2(uint64_t to, const void *from, size_t bytes) {
   std::memcpy(resolve(to, bytes), from, bytes);
   return 0;
 }
 int cuMemcpyDtoH_v2(void *to, uint64_t from, size_t bytes) {
   std::memcpy(to, resolve(from, bytes), bytes);
+  if (std::getenv("FAKE_FLIPPED_BIT"))
+    *static_cast<uint8_t *>(to) ^= 1;
   return 0;
 }
 

@@ -1,66 +1,50 @@
-//===- FakeChannel.h - Executes a command stream --------------------------===//
+//===- FakeChannel.h - A ring and a doorbell in front of an engine --------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef CORAL_TEST_FAKES_FAKECHANNEL_H
 #define CORAL_TEST_FAKES_FAKECHANNEL_H
 
-#include "Block.h"
-
-#include "coral/Emulator/Emulator.h"
-
-#include <chrono>
+#include "FakeEngine.h"
 
 namespace coral::test {
 
-/// What a launch descriptor asked for.
-struct SeenLaunch {
-  uint32_t sharedBytes, leastSharedKiB, targetSharedKiB;
-  bool wasChained;
-};
-
-/// The GPU's side of a channel. It runs only when asked to, and then only one
+/// A channel of NVIDIA's driver. It runs only when asked to, and then only one
 /// ring entry, so a host that does not wait sees stale memory.
 class FakeChannel {
 public:
-  /// What a launch adds to the clock.
-  static constexpr std::chrono::milliseconds launchTime{250};
+  FakeChannel(const FakeChip &chip, uint64_t ring, uint32_t entries,
+              uint8_t *userd, uint8_t *notifier)
+      : engine(chip), ring(ring), entries(entries), userd(userd),
+        notifier(notifier) {}
 
-  struct World {
-    const emu::AddressSpace &memory;
-    std::chrono::nanoseconds &clock;
-    std::vector<SeenLaunch> &launches;
-  };
+  void ringDoorbell() {
+    std::memcpy(&put, userd + 0x8c, sizeof put);
+    require(put < entries, "GPPut is inside the ring");
+  }
 
-  FakeChannel(uint64_t ring, uint32_t entries, uint8_t *userd,
-              uint8_t *notifier)
-      : ring(ring), entries(entries), userd(userd), notifier(notifier) {}
+  void step(const FakeEngine::World &world) {
+    if (!isBusy() || engine.hung)
+      return;
+    Block entry(world.resolve(ring + 8 * get, 8).data(), 8, "ring entry");
+    get = (get + 1) % entries;
+    entry.expectBits(41, 41, 1);
+    engine.run(world, entry.bits(39, 2) << 2, 4 * entry.bits(62, 42));
+    if (engine.dead) {
+      Block error(notifier, 16, "the error notifier starts clear");
+      error.put32(8, 31);
+      error.put32(12, 0xffff0001);
+    }
+  }
 
-  void ringDoorbell();
-  void step(const World &world, bool launchesHang);
   /// Whether the GPU may still touch memory.
-  bool isBusy() const { return !dead && (hung || get != put); }
+  bool isBusy() const { return !engine.dead && (engine.hung || get != put); }
 
 private:
-  void execute(const World &world, uint32_t subchannel, uint32_t method);
-  void releaseSemaphore(const World &world);
-  void copy(const World &world);
-  /// Gives the address of the descriptor's successor, or zero.
-  uint64_t launch(const World &world, uint64_t address, bool wasChained);
-  void checkLocalMemory(const World &world, uint32_t bytesPerThread);
-  uint32_t state(uint32_t subchannel, uint32_t method) const;
-  uint64_t highFirst(uint32_t subchannel, uint32_t method) const;
-
+  FakeEngine engine;
   uint64_t ring;
   uint32_t entries;
   uint8_t *userd, *notifier;
   uint32_t get = 0, put = 0;
-  bool hung = false, dead = false, willHang = false;
-  /// No wait has followed the last launch.
-  bool launchInFlight = false;
-  /// The shader caches were invalidated in this submission.
-  bool cachesAreClean = false;
-  /// The last value of each method of each subchannel.
-  std::map<std::pair<uint32_t, uint32_t>, uint32_t> registers;
 };
 
 } // namespace coral::test

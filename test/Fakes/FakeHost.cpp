@@ -2,17 +2,34 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "FakeKernel.h"
+#include "FakeNouveau.h"
 
 #include <cstdlib>
 
+using namespace coral;
+
+/// FAKE_NOUVEAU chooses the kernel driver, FAKE_SM the chip and
+/// FAKE_DRIVER_VERSION NVIDIA's release. With FAKE_HANG no launch ends.
+static std::unique_ptr<runtime::System> makeKernel() {
+  const char *chip = std::getenv("FAKE_SM");
+  unsigned sm = chip ? std::stoi(chip) : 90;
+  bool hangs = std::getenv("FAKE_HANG");
+  if (std::getenv("FAKE_NOUVEAU")) {
+    auto kernel = std::make_unique<test::FakeNouveau>();
+    kernel->addStranger();
+    kernel->addCard(sm);
+    kernel->hangs = hangs;
+    return kernel;
+  }
+  test::FakeKernel::Machine machine{.hangs = hangs};
+  machine.cards.back().sm = sm;
+  if (const char *version = std::getenv("FAKE_DRIVER_VERSION"))
+    machine.version = version;
+  return std::make_unique<test::FakeKernel>(machine);
+}
+
 /// The linker takes this in place of the runtime's own definition.
-coral::runtime::System &coral::runtime::System::host() {
-  static test::FakeKernel kernel = [] {
-    test::FakeKernel::Machine machine;
-    if (const char *version = std::getenv("FAKE_DRIVER_VERSION"))
-      machine.version = version;
-    machine.hangs = std::getenv("FAKE_HANG");
-    return test::FakeKernel(machine);
-  }();
-  return kernel;
+runtime::System &runtime::System::host() {
+  static std::unique_ptr<System> kernel = makeKernel();
+  return *kernel;
 }

@@ -48,6 +48,8 @@ void FakeKernel::destroy(uint32_t handle) {
 }
 
 int FakeKernel::open(const std::string &path) {
+  if (path.starts_with("/dev/dri/"))
+    return -ENOENT;
   if (failsNow())
     return -EMFILE;
   Descriptor opened{Node::Control};
@@ -114,13 +116,13 @@ void FakeKernel::unmap(uint64_t address, uint64_t bytes) {
 void FakeKernel::pause(Duration waited) {
   FakeSystem::pause(waited);
   for (const auto &[handle, registers] : objects) {
-    if (registers.kind != 0xc661)
+    if (registers.kind != UserMode)
       continue;
     // A channel's token is its handle.
     auto *doorbell =
         reinterpret_cast<uint32_t *>(registers.storage.get() + 0x90);
     if (uint32_t token = std::exchange(*doorbell, 0); objects.contains(token)) {
-      Object &rung = object(token, 0xc86f);
+      Object &rung = object(token, Channel);
       require(rung.client == registers.client && rung.fd >= 0 &&
                   objects.at(rung.parent).isScheduled,
               "the channel is registered and scheduled");
@@ -129,8 +131,8 @@ void FakeKernel::pause(Duration waited) {
   }
   for (const auto &[handle, object] : objects)
     if (object.channel && object.fd >= 0)
-      object.channel->step({descriptors.at(object.fd).pages, clock, launches},
-                           machine.hangs);
+      object.channel->step(
+          {descriptors.at(object.fd).pages, clock, launches, machine.hangs});
 }
 
 void FakeKernel::listCards(Block &call) const {
@@ -177,16 +179,19 @@ void FakeKernel::allocateChannel(Object &channel, void *params) {
               block.get64(64) == 8 * entries,
           "USERD follows a ring below 2^40");
   channel.channel = std::make_unique<FakeChannel>(
-      block.get64(8), entries,
+      chipOf(channel.minor), block.get64(8), entries,
       object(block.get32(32), 0x40).storage.get() + block.get64(64),
       object(block.get32(0), 0x3e).storage.get());
 }
 
 uint32_t FakeKernel::allocate(int fd, Block &call) {
   static const std::map<uint32_t, uint32_t> parentKinds = {
-      {0x80, 0x41},     {0x2080, 0x80},   {0x90f1, 0x80},   {0x3e, 0x80},
-      {0x40, 0x80},     {0xa06c, 0x80},   {0xc661, 0x2080}, {0x9067, 0xa06c},
-      {0xc86f, 0xa06c}, {0xcbc0, 0xc86f}, {0xc8b5, 0xc86f}};
+      {0x80, 0x41},         {0x2080, 0x80},
+      {0x90f1, 0x80},       {0x3e, 0x80},
+      {0x40, 0x80},         {0xa06c, 0x80},
+      {UserMode, 0x2080},   {0x9067, 0xa06c},
+      {Channel, 0xa06c},    {ComputeEngine, Channel},
+      {CopyEngine, Channel}};
   uint32_t handle = ++nextHandle;
   Object made{call.get32(12), call.get32(4), call.get32(0)};
   void *params = call.pointer(16);
@@ -195,6 +200,14 @@ uint32_t FakeKernel::allocate(int fd, Block &call) {
     made.client = handle;
     made.fd = fd;
   } else {
+    const FakeChip &chip = chipOf(objects.at(made.parent).minor);
+    const std::map<uint32_t, Kind> kinds = {{chip.userModeClass, UserMode},
+                                            {chip.channelClass, Channel},
+                                            {chip.computeClass, ComputeEngine},
+                                            {chip.copyClass, CopyEngine}};
+    if (kinds.contains(made.kind))
+      made.kind = kinds.at(made.kind);
+    require(parentKinds.contains(made.kind), "the chip has the class");
     const Object &parent = object(made.parent, parentKinds.at(made.kind));
     require(parent.client == made.client && object(made.client, 0x41).fd == fd,
             "the parent is the client's");
@@ -240,10 +253,10 @@ uint32_t FakeKernel::allocate(int fd, Block &call) {
     block.expect32(4, 1);
     break;
   }
-  case 0xc86f:
+  case Channel:
     allocateChannel(made, params);
     break;
-  case 0xc661:
+  case UserMode:
     made.storage = allocateZeros(made.bytes = 0x10000);
     [[fallthrough]];
   default:
@@ -274,28 +287,29 @@ void FakeKernel::control(Block &call) {
     // A card's UUID is its minor number, a mark and zeros.
     params.put32(12, target(0x2080, 268).minor);
     return params.put32(24, 0x1d);
-  case 0x20800110:
-    target(0x2080, branch() >= 595 ? 68 : 132);
-    return params.put(4, "Fake H100", 10);
+  case 0x20800110: {
+    std::string name = concat(
+        "Fake ", chipOf(target(0x2080, branch() >= 595 ? 68 : 132).minor).name);
+    return params.put(4, name.c_str(), name.size() + 1);
+  }
   case 0x20801303:
     target(0x2080, branch() >= 580 ? 1028 : 460);
     params.expect32(0, 1);
     params.expect32(4, 7);
     return params.put32(8, machine.videoBytes / 1024);
   case 0x20801201: {
+    const FakeChip &chip = chipOf(target(0x2080, 32).minor);
     const std::map<uint32_t, uint32_t> answers = {
-        {0xc, machine.cards[target(0x2080, 32).minor].smVersion},
-        {0xd, 64},
-        {0x14, 8},
-        {0x17, 9},
-        {0x20, 2}};
+        {0x9, FakeChip::enabledTPCs}, {0xc, chip.smVersion},
+        {0xd, chip.warpsPerSM},       {0x14, FakeChip::gpcs},
+        {0x17, FakeChip::tpcsPerGPC}, {0x20, 2}};
     Block items(params.pointer(8), 8 * params.get32(0), "NV2080_CTRL_GR_INFO");
     for (uint32_t i = 0; i < params.get32(0); ++i)
       items.put32(8 * i + 4, answers.at(items.get32(8 * i)));
     return;
   }
   case 0xc36f0108:
-    target(0xc86f, 4);
+    target(Channel, 4);
     params.expect32(0, ~0U);
     return params.put32(0, handle);
   case 0xa06c0101:

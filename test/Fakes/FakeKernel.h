@@ -5,7 +5,6 @@
 #define CORAL_TEST_FAKES_FAKEKERNEL_H
 
 #include "FakeChannel.h"
-
 #include "FakeSystem.h"
 
 #include <memory>
@@ -19,7 +18,7 @@ public:
   struct Card {
     /// False for a card that a container is told of, but may not open.
     bool accessible = true;
-    uint32_t smVersion = 0x900;
+    unsigned sm = 90;
   };
 
   struct Machine {
@@ -72,6 +71,9 @@ private:
     emu::AddressMap pages;
   };
 
+  /// Stand for the classes that differ between chips.
+  enum Kind : uint32_t { UserMode = 1, Channel, ComputeEngine, CopyEngine };
+
   struct Object {
     uint32_t kind = 0, parent = 0, client = 0, minor = 0;
     /// For a client: the descriptor that it lives on. For a channel: that of
@@ -92,6 +94,9 @@ private:
 
   bool failsNow() { return ++calls == machine.failingCall; }
   unsigned branch() const { return std::stoi(machine.version); }
+  const FakeChip &chipOf(uint32_t minor) const {
+    return findFakeChip(machine.cards.at(minor).sm);
+  }
   Descriptor &descriptor(int fd, Node node);
   Object &object(uint32_t handle, uint32_t kind);
   bool hasChild(uint32_t parent, uint32_t kind) const;

@@ -38,14 +38,14 @@ void FakeKernel::registerWithUVM(int fd, unsigned long request, Block &call) {
   if (request == UnregisterChannel) {
     size_t at = isShort ? 0 : 16;
     call.expect32(at, uvm.client);
-    require(std::exchange(object(call.get32(at + 4), 0xc86f).fd, -1) == fd,
+    require(std::exchange(object(call.get32(at + 4), Channel).fd, -1) == fd,
             "the channel was registered");
     return;
   }
 
   uint32_t handle = call.get32(24);
   Object &registered =
-      object(handle, request == RegisterChannel ? 0xc86f : 0x90f1);
+      object(handle, request == RegisterChannel ? Channel : 0x90f1);
   call.expect32(16, object(registered.client, 0x41).fd);
   call.expect32(20, registered.client);
   require(registered.minor == uvm.registeredGPU, "the object is on that GPU");
@@ -56,7 +56,7 @@ void FakeKernel::registerWithUVM(int fd, unsigned long request, Block &call) {
   call.expect64(40, 64 << 20);
   require(uvm.client == registered.client &&
               isReserved(call.get64(32), 64 << 20) &&
-              hasChild(handle, 0xcbc0) && hasChild(handle, 0xc8b5),
+              hasChild(handle, ComputeEngine) && hasChild(handle, CopyEngine),
           "a channel is registered with its engines, at reserved addresses");
   registered.fd = fd;
 }

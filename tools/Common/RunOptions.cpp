@@ -85,7 +85,7 @@ static CommandLine::Handler takeDevice(std::string &result) {
 static void addLaunchOptions(CommandLine &line, RunOptions &options) {
   line.addHeading("Launch");
   line.add("--device", "DEVICE",
-           "nvidia[:N], cuda[:N], cpu or emu[:sm_NN]; default: the best one",
+           "one of 'coral devices', or emu:sm_NN; default: the best one",
            takeDevice(options.device));
   line.addString("--entry", "NAME", "the entry point, if there are several",
                  options.entry);

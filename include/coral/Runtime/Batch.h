@@ -8,6 +8,9 @@
 
 namespace coral::runtime {
 
+/// Refuses ranges that overlap, or that do not fit their buffers.
+Status checkCopy(const Copy &copy);
+
 /// Launches and copies that run in order, each seeing the writes of those
 /// before it. The buffers and modules that they name must outlive the batch.
 class Batch {

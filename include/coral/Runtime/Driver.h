@@ -31,6 +31,7 @@ struct Driver {
 };
 
 extern const Driver nvidiaDriver;
+extern const Driver nouveauDriver;
 extern const Driver cudaDriver;
 extern const Driver cpuDriver;
 extern const Driver emuDriver;

@@ -1,3 +1,3 @@
 coral_add_unittest(RuntimeTests LAYER Std
-  SOURCES ArgumentsTest.cpp NVIDIATest.cpp SystemTest.cpp
+  SOURCES ArgumentsTest.cpp NouveauTest.cpp NVComputeTest.cpp NVIDIATest.cpp SystemTest.cpp
   LINK CoralFakeKernel CoralRuntime)

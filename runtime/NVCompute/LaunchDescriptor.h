@@ -1,14 +1,13 @@
 //===- LaunchDescriptor.h - What the GPU reads to start a kernel ----------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// A launch is a QMD, version 4.0, followed by the kernel's constant bank 0.
+// A launch is a QMD followed by the kernel's constant bank 0.
 // These are pure functions of addresses, and know no kernel driver.
 
-#ifndef CORAL_RUNTIME_NVIDIA_LAUNCHDESCRIPTOR_H
-#define CORAL_RUNTIME_NVIDIA_LAUNCHDESCRIPTOR_H
+#ifndef CORAL_RUNTIME_NVCOMPUTE_LAUNCHDESCRIPTOR_H
+#define CORAL_RUNTIME_NVCOMPUTE_LAUNCHDESCRIPTOR_H
 
-#include "coral/ISA/Chip.h"
-#include "coral/Runtime/Device.h"
+#include "NVCompute/Generation.h"
 
 namespace coral::runtime::nvidia {
 
@@ -57,9 +56,9 @@ struct Placement {
 };
 
 /// The launch's kernel is a ResidentKernel, and has passed checkResources.
-std::vector<uint8_t> describeLaunch(const isa::Chip &chip, const Launch &launch,
+std::vector<uint8_t> describeLaunch(const Engine &engine, const Launch &launch,
                                     const Placement &placement);
 
 } // namespace coral::runtime::nvidia
 
-#endif // CORAL_RUNTIME_NVIDIA_LAUNCHDESCRIPTOR_H
+#endif // CORAL_RUNTIME_NVCOMPUTE_LAUNCHDESCRIPTOR_H

@@ -2,10 +2,11 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // Numbers are from NVIDIA/open-gpu-doc: classes/host/clc56f.h,
-// classes/compute/clcbc0.h and classes/dma-copy/clc7b5.h.
+// classes/compute/clcbc0.h and classes/dma-copy/clc7b5.h. All but one are the
+// same from Volta to Blackwell.
 
-#ifndef CORAL_RUNTIME_NVIDIA_COMMANDS_H
-#define CORAL_RUNTIME_NVIDIA_COMMANDS_H
+#ifndef CORAL_RUNTIME_NVCOMPUTE_COMMANDS_H
+#define CORAL_RUNTIME_NVCOMPUTE_COMMANDS_H
 
 #include <algorithm>
 #include <cstdint>
@@ -18,6 +19,10 @@ namespace coral::runtime::nvidia {
 class Commands {
 public:
   std::span<const uint32_t> words() const { return stream; }
+
+  void append(const Commands &other) {
+    stream.insert(stream.end(), other.stream.begin(), other.stream.end());
+  }
 
   void bindEngines(uint32_t computeClass, uint32_t copyClass) {
     send(Compute, SetObject, {computeClass});
@@ -38,15 +43,23 @@ public:
   }
 
   void invalidateShaderCaches() {
-    constexpr uint32_t instruction = 1, data = 1 << 4, constant = 1 << 12;
-    send(Compute, InvalidateCaches, {instruction | data | constant});
+    send(Compute, InvalidateCaches,
+         {InstructionCache | DataCache | ConstantCache});
+  }
+
+  void invalidateConstants() {
+    send(Compute, InvalidateCaches, {ConstantCache});
   }
 
   /// Starts the launch descriptor at `address`, and does not wait for it.
-  void launch(uint64_t address) {
-    constexpr uint32_t prefetchAndSchedule = 9;
+  void launch(uint32_t computeClass, uint64_t address) {
+    constexpr uint32_t ampere = 0xc6c0, invalidateAndSchedule = 3,
+                       prefetchAndSchedule = 9;
     send(Compute, DescriptorAddress, {low(address >> 8)});
-    send(Compute, DescriptorAction, {prefetchAndSchedule});
+    if (computeClass < ampere)
+      send(Compute, OldDescriptorAction, {invalidateAndSchedule});
+    else
+      send(Compute, DescriptorAction, {prefetchAndSchedule});
   }
 
   void copy(uint64_t to, uint64_t from, uint64_t bytes) {
@@ -76,20 +89,27 @@ public:
 private:
   enum Subchannel : uint32_t { Host = 0, Compute = 1, Copy = 4 };
 
+  enum Cache : uint32_t {
+    InstructionCache = 1,
+    DataCache = 1 << 4,
+    ConstantCache = 1 << 12
+  };
+
   /// Of a run of methods, the first.
   enum Method : uint32_t {
     SetObject = 0x0,
-    Semaphore = 0x5c,          // SEM_ADDR_LO
-    SharedWindow = 0x2a0,      // SET_SHADER_SHARED_MEMORY_WINDOW_A
-    DescriptorAddress = 0x2b4, // SEND_PCAS_A
-    DescriptorAction = 0x2c0,  // SEND_SIGNALING_PCAS2_B
-    LocalMemorySize = 0x2e4,   // SET_SHADER_LOCAL_MEMORY_NON_THROTTLED_A
-    LocalMemory = 0x790,       // SET_SHADER_LOCAL_MEMORY_A
-    LocalWindow = 0x7b0,       // SET_SHADER_LOCAL_MEMORY_WINDOW_A
-    InvalidateCaches = 0x1698, // INVALIDATE_SHADER_CACHES_NO_WFI
-    CopyStart = 0x300,         // LAUNCH_DMA
-    CopyAddresses = 0x400,     // OFFSET_IN_UPPER
-    CopyLength = 0x418,        // LINE_LENGTH_IN
+    Semaphore = 0x5c,            // SEM_ADDR_LO
+    SharedWindow = 0x2a0,        // SET_SHADER_SHARED_MEMORY_WINDOW_A
+    DescriptorAddress = 0x2b4,   // SEND_PCAS_A
+    OldDescriptorAction = 0x2bc, // SEND_SIGNALING_PCAS_B
+    DescriptorAction = 0x2c0,    // SEND_SIGNALING_PCAS2_B
+    LocalMemorySize = 0x2e4,     // SET_SHADER_LOCAL_MEMORY_NON_THROTTLED_A
+    LocalMemory = 0x790,         // SET_SHADER_LOCAL_MEMORY_A
+    LocalWindow = 0x7b0,         // SET_SHADER_LOCAL_MEMORY_WINDOW_A
+    InvalidateCaches = 0x1698,   // INVALIDATE_SHADER_CACHES_NO_WFI
+    CopyStart = 0x300,           // LAUNCH_DMA
+    CopyAddresses = 0x400,       // OFFSET_IN_UPPER
+    CopyLength = 0x418,          // LINE_LENGTH_IN
   };
 
   static uint32_t low(uint64_t value) { return uint32_t(value); }
@@ -108,4 +128,4 @@ private:
 
 } // namespace coral::runtime::nvidia
 
-#endif // CORAL_RUNTIME_NVIDIA_COMMANDS_H
+#endif // CORAL_RUNTIME_NVCOMPUTE_COMMANDS_H

@@ -1,10 +1,10 @@
 //===- Staging.h - Copies between the host and video memory ---------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef CORAL_RUNTIME_NVIDIA_STAGING_H
-#define CORAL_RUNTIME_NVIDIA_STAGING_H
+#ifndef CORAL_RUNTIME_NVCOMPUTE_STAGING_H
+#define CORAL_RUNTIME_NVCOMPUTE_STAGING_H
 
-#include "NVIDIA/Channel.h"
+#include "NVCompute/Queue.h"
 
 namespace coral::runtime::nvidia {
 
@@ -12,25 +12,34 @@ namespace coral::runtime::nvidia {
 /// moves one chunk while the host moves its neighbour.
 class Staging {
 public:
-  Staging(AddressSpace &space, Channel &channel)
-      : space(space), channel(channel) {}
+  Staging(Connection &connection, Queue &queue)
+      : connection(connection), queue(queue) {}
+
+  /// Until `pinned` is freed, the copy engine reaches it directly.
+  void bypassFor(Memory &pinned);
 
   Status upload(uint64_t to, std::span<const uint8_t> from);
   Status download(std::span<uint8_t> to, uint64_t from);
 
 private:
+  /// The GPU's address of a range of pinned memory.
+  std::optional<uint64_t> findPinned(std::span<const uint8_t> range) const;
+  Status copyDirectly(uint64_t to, uint64_t from, uint64_t bytes);
+
   Status prepare();
   /// Has the copy engine move chunk `index` to or from its slot.
   Status start(uint64_t index, uint64_t to, uint64_t from, uint64_t bytes);
   /// Waits until the copy engine is done with the slot of chunk `index`.
   Status finish(uint64_t index);
 
-  AddressSpace &space;
-  Channel &channel;
+  Connection &connection;
+  Queue &queue;
+  /// By the host's address.
+  std::map<uintptr_t, const Memory *> pinnedMemory;
   Memory slots;
-  std::array<Channel::Serial, 2> lastUse{};
+  std::array<Queue::Serial, 2> lastUse{};
 };
 
 } // namespace coral::runtime::nvidia
 
-#endif // CORAL_RUNTIME_NVIDIA_STAGING_H
+#endif // CORAL_RUNTIME_NVCOMPUTE_STAGING_H

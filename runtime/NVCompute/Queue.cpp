@@ -1,0 +1,124 @@
+//===- Queue.cpp - Submitting commands and waiting for them ---------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "NVCompute/Queue.h"
+
+#include "coral/Support/Text.h"
+
+#include <atomic>
+#include <cstring>
+
+namespace coral::runtime::nvidia {
+
+/// The first semaphore holds the last finished serial, and nobody reads the
+/// second. The others hold a value and a timestamp.
+constexpr uint64_t semaphoreBytes = 16;
+constexpr uint64_t fenceOffset = 0, barrierOffset = semaphoreBytes;
+constexpr uint64_t stampOffset(uint64_t index) {
+  return (2 + index) * semaphoreBytes;
+}
+
+Queue::Queue(Connection &connection, Memory pushbuffer, Memory semaphores,
+             std::chrono::milliseconds timeout)
+    : connection(connection), pushbuffer(std::move(pushbuffer)),
+      semaphores(std::move(semaphores)), timeout(timeout) {
+  this->semaphores.at<uint64_t>(fenceOffset) = 0;
+}
+
+Failure Queue::lose(Failure failure) {
+  // Stop the GPU before any memory that it uses is freed.
+  connection.stop();
+  loss = std::move(failure);
+  return *loss;
+}
+
+Result<Queue::Serial> Queue::submit(Commands commands) {
+  if (loss)
+    return *loss;
+  commands.signal(semaphores.address + fenceOffset, submitted + 1);
+  std::span<const uint32_t> words = commands.words();
+  if (pushedBytes + words.size_bytes() > pushbuffer.bytes) {
+    // Overwrite no words that the GPU may still read.
+    CORAL_TRY(wait(submitted));
+    pushedBytes = 0;
+  }
+  std::memcpy(pushbuffer.host + pushedBytes, words.data(), words.size_bytes());
+  if (Status pushed =
+          connection.push(pushbuffer.address + pushedBytes, words.size());
+      !pushed)
+    return lose(pushed.failure());
+  pushedBytes += words.size_bytes();
+  return ++submitted;
+}
+
+Status Queue::waitForSemaphore(uint64_t offset, uint64_t value, size_t steps) {
+  if (loss)
+    return *loss;
+  // Capped so that it cannot overflow as nanoseconds.
+  auto limit = std::min<std::chrono::milliseconds>(steps * timeout,
+                                                   std::chrono::years(1));
+  System &system = connection.system();
+  System::Duration start = system.now();
+  Status alive;
+  bool ended = system.waitUntil(limit, [&] {
+    return semaphores.at<uint64_t>(offset) >= value ||
+           !(alive = connection.checkAlive(system.now() - start));
+  });
+  std::atomic_thread_fence(std::memory_order_acquire);
+  // A kernel driver that takes a channel down may release its semaphores.
+  if (alive)
+    alive = connection.checkAlive({});
+  if (!alive)
+    return lose(alive.failure());
+  if (!ended)
+    return lose(deviceFailure(
+        concat("the GPU did not finish within ", limit.count(),
+               " ms; if the kernel needs longer, raise --timeout")));
+  return {};
+}
+
+Status Queue::wait(Serial serial, size_t steps) {
+  return waitForSemaphore(fenceOffset, serial, steps);
+}
+
+Status Queue::submitAndWait(Commands commands, size_t steps) {
+  Result<Serial> serial = submit(std::move(commands));
+  CORAL_TRY(serial);
+  return wait(*serial, steps);
+}
+
+void Queue::addBarrier(Commands &commands) const {
+  commands.signal(semaphores.address + barrierOffset, 0);
+}
+
+Result<std::vector<double>> Queue::time(const Commands &launch,
+                                        unsigned count) {
+  constexpr size_t mostPerSubmission = 1024;
+  std::vector<double> times;
+  while (times.size() < count) {
+    size_t launches = std::min(count - times.size(), mostPerSubmission);
+    Commands commands;
+    commands.invalidateConstants();
+    for (size_t i = 0; i <= launches; ++i) {
+      semaphores.at<uint64_t>(stampOffset(i)) = 0;
+      if (i > 0)
+        commands.append(launch);
+      commands.signal(semaphores.address + stampOffset(i), 1, /*stamped=*/true);
+    }
+    Result<Serial> serial = submit(std::move(commands));
+    CORAL_TRY(serial);
+    // Each launch has the time limit to itself.
+    for (size_t i = 1; i <= launches; ++i)
+      CORAL_TRY(waitForSemaphore(stampOffset(i), 1, 1));
+    CORAL_TRY(wait(*serial));
+
+    auto nanoseconds = [&](size_t i) -> uint64_t {
+      return semaphores.at<uint64_t>(stampOffset(i) + sizeof(uint64_t));
+    };
+    for (size_t i = 1; i <= launches; ++i)
+      times.push_back(double(nanoseconds(i) - nanoseconds(i - 1)) / 1e6);
+  }
+  return times;
+}
+
+} // namespace coral::runtime::nvidia

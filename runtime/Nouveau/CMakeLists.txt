@@ -1,0 +1,2 @@
+coral_add_library(CoralRuntimeNouveau LAYER Std SOURCES NouveauDevice.cpp
+  LINK CoralRuntimeDRM CoralRuntimeNVCompute)
