@@ -6,7 +6,9 @@
 // A function that can fail returns null, or an error that the caller releases.
 // Objects keep alive what they depend on, so they may be released in any order,
 // and releasing null does nothing. Any thread may use a device, a buffer or a
-// module; one thread at a time may use a launch or a batch.
+// module; one thread at a time may use a launch or a batch. Calls on one device
+// take effect in the order in which they are made, and all but the two that
+// enqueue return when their work is done.
 
 #ifndef CORAL_C_RUNTIME_H
 #define CORAL_C_RUNTIME_H
@@ -23,6 +25,7 @@ extern "C" {
 typedef struct CoralError CoralError;
 typedef struct CoralDevice CoralDevice;
 typedef struct CoralBuffer CoralBuffer;
+typedef struct CoralHostMemory CoralHostMemory;
 typedef struct CoralModule CoralModule;
 typedef struct CoralLaunch CoralLaunch;
 typedef struct CoralBatch CoralBatch;
@@ -45,7 +48,29 @@ typedef struct CoralDeviceInfo {
   const char *pciAddress;
   /// Zero if it uses the host's memory.
   uint64_t memoryBytes;
+  /// Multiprocessors, compute units or cores. Zero if unknown.
+  uint32_t computeUnits;
+  /// How many f32 operations take the time of one in f64. Zero if unknown.
+  uint32_t f64Ratio;
+  /// The host's memory node that is nearest, or -1.
+  int32_t numaNode;
+  /// The root complex and the bridges above it, each followed by '/'. The more
+  /// of it two devices share, the nearer they are. May be empty.
+  const char *pciPath;
+  /// What its PCI link carries at best, each way. Zero if unknown.
+  uint64_t linkBytesPerSecond;
 } CoralDeviceInfo;
+
+/// The library owns these, and later releases may append fields.
+typedef struct CoralKernelInfo {
+  const char *name;
+  /// All zero if each launch chooses.
+  uint32_t workgroupSize[3];
+  /// Of one invocation, or zero if the target has no such count.
+  uint32_t registers;
+  /// Of workgroup memory.
+  uint32_t sharedBytes;
+} CoralKernelInfo;
 
 // NOLINTEND(modernize-use-using)
 
@@ -63,6 +88,16 @@ CoralError *coralListDevices(void (*visit)(const CoralDeviceInfo *info,
 CoralError *coralDeviceOpen(const char *id, uint32_t timeoutMs,
                             CoralDevice **device);
 const CoralDeviceInfo *coralDeviceInfo(const CoralDevice *device);
+/// These return at once, so that the host, or another device, can work
+/// meanwhile. They take the launch or the batch as it is now.
+CoralError *coralDeviceEnqueueLaunch(CoralDevice *device,
+                                     const CoralLaunch *launch);
+CoralError *coralDeviceEnqueueBatch(CoralDevice *device, CoralBatch *batch);
+/// Waits for what was enqueued, as every copy, launch and replay does first.
+/// If some of it failed, the rest was dropped, and the first call to wait
+/// returns that error.
+CoralError *coralDeviceWait(CoralDevice *device);
+/// Waits for what was enqueued.
 void coralDeviceRelease(CoralDevice *device);
 
 /// The contents start undefined. Copies return when they are complete.
@@ -72,11 +107,29 @@ CoralError *coralBufferWrite(CoralBuffer *buffer, uint64_t offset,
                              const void *from, size_t bytes);
 CoralError *coralBufferRead(CoralBuffer *buffer, uint64_t offset, void *to,
                             size_t bytes);
+/// The buffers may be on different devices. The ranges must not overlap.
+CoralError *coralBufferCopy(CoralBuffer *to, uint64_t toOffset,
+                            CoralBuffer *from, uint64_t fromOffset,
+                            uint64_t bytes);
+uint64_t coralBufferSize(const CoralBuffer *buffer);
+/// What a kernel's pointer to the first byte holds.
+uint64_t coralBufferAddress(const CoralBuffer *buffer);
 void coralBufferRelease(CoralBuffer *buffer);
+
+/// Memory that coralBufferWrite and coralBufferRead move at the full speed of
+/// the device's link. The contents start undefined.
+CoralError *coralHostMemoryCreate(CoralDevice *device, size_t bytes,
+                                  CoralHostMemory **memory);
+void *coralHostMemoryData(const CoralHostMemory *memory);
+void coralHostMemoryRelease(CoralHostMemory *memory);
 
 /// Loads a binary from `coral compile`, or any cubin.
 CoralError *coralModuleLoad(CoralDevice *device, const void *binary,
                             size_t bytes, CoralModule **module);
+/// Its kernel number `index`, or null past the last. It lasts as long as
+/// `module`.
+const CoralKernelInfo *coralModuleKernel(const CoralModule *module,
+                                         size_t index);
 void coralModuleRelease(CoralModule *module);
 
 /// Push constants are binding 0 of this group. Positional parameter N is
@@ -92,6 +145,9 @@ void coralLaunchSetGroups(CoralLaunch *launch, uint32_t x, uint32_t y,
 /// For a kernel that does not state its workgroup size.
 void coralLaunchSetBlock(CoralLaunch *launch, uint32_t x, uint32_t y,
                          uint32_t z);
+/// Workgroup memory beyond the kernel's own variables, as CUDA's
+/// `extern __shared__` takes it.
+void coralLaunchSetSharedBytes(CoralLaunch *launch, uint32_t bytes);
 /// For storage and for pointers. A storage binding's offset is a multiple
 /// of 16.
 CoralError *coralLaunchBindBuffer(CoralLaunch *launch, uint32_t group,

@@ -1,5 +1,5 @@
 # Objects, not an archive: nothing in the shared libraries refers to them.
-add_library(CoralCAPI OBJECT Devices.cpp Launches.cpp)
+add_library(CoralCAPI OBJECT Devices.cpp Launches.cpp Worker.cpp)
 coral_use_layer(CoralCAPI Std)
 target_link_libraries(CoralCAPI PUBLIC CoralRuntime)
 

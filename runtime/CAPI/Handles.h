@@ -5,9 +5,7 @@
 #define CORAL_RUNTIME_CAPI_HANDLES_H
 
 #include "CAPI/Error.h"
-#include "coral/Runtime/Device.h"
-
-#include <mutex>
+#include "CAPI/Worker.h"
 
 namespace coral::runtime {
 
@@ -16,6 +14,15 @@ namespace coral::runtime {
 struct SharedDevice {
   std::unique_ptr<Device> device;
   std::mutex turn;
+  Worker worker{*device, turn};
+
+  /// Calls `action` in the device's turn, after all that was enqueued.
+  template <typename Action>
+  Status perform(Action action) {
+    CORAL_TRY(worker.wait());
+    std::lock_guard lock(turn);
+    return action();
+  }
 };
 
 /// Something of a device. Dropping the last copy takes the device's turn.
@@ -38,11 +45,10 @@ struct Owned {
     return Owned{owner, {made->release(), destroy}};
   }
 
-  /// Calls `action` with the object, in the device's turn.
+  /// Performs `action` with the object.
   template <typename Action>
-  auto use(Action action) const {
-    std::lock_guard lock(owner->turn);
-    return action(*object);
+  Status use(Action action) const {
+    return owner->perform([&] { return action(*object); });
   }
 };
 
@@ -53,6 +59,9 @@ struct CoralDevice {
   CoralDeviceInfo info;
 };
 struct CoralBuffer : coral::runtime::Owned<coral::runtime::Buffer> {};
-struct CoralModule : coral::runtime::Owned<coral::runtime::Module> {};
+struct CoralHostMemory : coral::runtime::Owned<coral::runtime::HostMemory> {};
+struct CoralModule : coral::runtime::Owned<coral::runtime::Module> {
+  std::vector<CoralKernelInfo> kernels;
+};
 
 #endif // CORAL_RUNTIME_CAPI_HANDLES_H

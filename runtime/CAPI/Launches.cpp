@@ -13,19 +13,20 @@ using namespace coral::runtime;
 
 static_assert(CORAL_PUSH_CONSTANT_GROUP == binary::pushConstantGroup);
 
-/// Keeps what an argument or a step points to.
-using Hold = std::shared_ptr<const void>;
-
 struct CoralLaunch {
   Owned<Module> module;
   const Kernel *kernel;
   Dim3 groups{1, 1, 1};
   std::optional<Dim3> block;
+  uint32_t sharedBytes = 0;
   Arguments arguments;
   std::map<Slot, Hold> holds;
 
   Result<Launch> build() const {
-    return makeLaunch(*kernel, groups, block, arguments);
+    Result<Launch> launch = makeLaunch(*kernel, groups, block, arguments);
+    if (launch)
+      launch->dynamicSharedBytes = sharedBytes;
+    return launch;
   }
 
   void bind(Slot slot, Argument argument, Hold hold) {
@@ -47,11 +48,21 @@ struct CoralBatch {
     steps.push_back(std::move(step));
     holds.push_back(std::move(hold));
   }
+
+  Status prepare() {
+    if (recorded)
+      return {};
+    auto made = Owned<Batch>::create(
+        owner, [&](Device &on) { return on.record(steps); });
+    CORAL_TRY(made);
+    recorded = *made;
+    return {};
+  }
 };
 
 template <typename T>
 static Status checkSameDevice(const std::shared_ptr<SharedDevice> &owner,
-                              const Owned<T> &object) {
+                              const T &object) {
   if (object.owner != owner)
     return usageFailure("the objects belong to different devices");
   return {};
@@ -59,7 +70,7 @@ static Status checkSameDevice(const std::shared_ptr<SharedDevice> &owner,
 
 CoralError *coralLaunchCreate(CoralModule *module, const char *entry,
                               CoralLaunch **launch) {
-  return reportErrors([&]() -> Status {
+  return reportErrors(__func__, {module, launch}, [&]() -> Status {
     Result<const Kernel *> kernel =
         module->object->findKernel(entry ? entry : "");
     CORAL_TRY(kernel);
@@ -78,10 +89,14 @@ void coralLaunchSetBlock(CoralLaunch *launch, uint32_t x, uint32_t y,
   launch->block = {x, y, z};
 }
 
+void coralLaunchSetSharedBytes(CoralLaunch *launch, uint32_t bytes) {
+  launch->sharedBytes = bytes;
+}
+
 CoralError *coralLaunchBindBuffer(CoralLaunch *launch, uint32_t group,
                                   uint32_t binding, CoralBuffer *buffer,
                                   uint64_t offset, uint64_t bytes) {
-  return reportErrors([&]() -> Status {
+  return reportErrors(__func__, {launch, buffer}, [&]() -> Status {
     CORAL_TRY(checkSameDevice(launch->module.owner, *buffer));
     launch->bind({group, binding},
                  BufferRange{buffer->object.get(), offset, bytes},
@@ -93,7 +108,7 @@ CoralError *coralLaunchBindBuffer(CoralLaunch *launch, uint32_t group,
 CoralError *coralLaunchBindBytes(CoralLaunch *launch, uint32_t group,
                                  uint32_t binding, const void *from,
                                  size_t bytes) {
-  return reportErrors([&]() -> Status {
+  return reportErrors(__func__, {launch, dataOf(from, bytes)}, [&]() -> Status {
     Slot slot{group, binding};
     std::span data(static_cast<const uint8_t *>(from), bytes);
     const binary::KernelInfo &kernel = launch->kernel->info();
@@ -114,43 +129,58 @@ CoralError *coralLaunchBindBytes(CoralLaunch *launch, uint32_t group,
   });
 }
 
-/// Calls `action` with the device and the checked launch, in the device's turn.
+/// Performs `action` with the device and the checked launch.
 template <typename Action>
-static CoralError *perform(const CoralLaunch &launch, Action action) {
-  return reportErrors([&]() -> Status {
-    Result<Launch> built = launch.build();
-    CORAL_TRY(built);
-    SharedDevice &owner = *launch.module.owner;
-    std::lock_guard lock(owner.turn);
-    return action(*owner.device, *built);
-  });
+static Status perform(const CoralLaunch &launch, Action action) {
+  Result<Launch> built = launch.build();
+  CORAL_TRY(built);
+  SharedDevice &owner = *launch.module.owner;
+  return owner.perform([&] { return action(*owner.device, *built); });
 }
 
 CoralError *coralLaunchRun(CoralLaunch *launch) {
-  return perform(*launch, [](Device &device, const Launch &built) {
-    return device.run({&built, 1});
+  return reportErrors(__func__, {launch}, [&] {
+    return perform(*launch, [](Device &device, const Launch &built) {
+      return device.run({&built, 1});
+    });
+  });
+}
+
+CoralError *coralDeviceEnqueueLaunch(CoralDevice *device,
+                                     const CoralLaunch *launch) {
+  return reportErrors(__func__, {device, launch}, [&]() -> Status {
+    CORAL_TRY(checkSameDevice(device->shared, launch->module));
+    Result<Launch> built = launch->build();
+    CORAL_TRY(built);
+    device->shared->worker.enqueue(
+        {std::move(*built), std::make_shared<CoralLaunch>(*launch)});
+    return {};
   });
 }
 
 CoralError *coralLaunchTime(CoralLaunch *launch, uint32_t count,
                             double *milliseconds) {
-  return perform(*launch, [&](Device &device, const Launch &built) -> Status {
-    Result<std::vector<double>> times = device.time(built, count);
-    CORAL_TRY(times);
-    std::ranges::copy(*times, milliseconds);
-    return {};
+  return reportErrors(__func__, {launch, dataOf(milliseconds, count)}, [&] {
+    return perform(*launch, [&](Device &device, const Launch &built) -> Status {
+      Result<std::vector<double>> times = device.time(built, count);
+      CORAL_TRY(times);
+      std::ranges::copy(*times, milliseconds);
+      return {};
+    });
   });
 }
 
 void coralLaunchRelease(CoralLaunch *launch) { delete launch; }
 
 CoralError *coralBatchCreate(CoralDevice *device, CoralBatch **batch) {
-  *batch = new CoralBatch{device->shared};
-  return nullptr;
+  return reportErrors(__func__, {device, batch}, [&]() -> Status {
+    *batch = new CoralBatch{device->shared};
+    return {};
+  });
 }
 
 CoralError *coralBatchAddLaunch(CoralBatch *batch, const CoralLaunch *launch) {
-  return reportErrors([&]() -> Status {
+  return reportErrors(__func__, {batch, launch}, [&]() -> Status {
     CORAL_TRY(checkSameDevice(batch->owner, launch->module));
     Result<Launch> built = launch->build();
     CORAL_TRY(built);
@@ -162,13 +192,14 @@ CoralError *coralBatchAddLaunch(CoralBatch *batch, const CoralLaunch *launch) {
 CoralError *coralBatchAddCopy(CoralBatch *batch, CoralBuffer *to,
                               uint64_t toOffset, CoralBuffer *from,
                               uint64_t fromOffset, uint64_t bytes) {
-  return reportErrors([&]() -> Status {
+  return reportErrors(__func__, {batch, to, from}, [&]() -> Status {
     CORAL_TRY(checkSameDevice(batch->owner, *to));
     CORAL_TRY(checkSameDevice(batch->owner, *from));
-    batch->add(
-        Copy{to->object.get(), toOffset, from->object.get(), fromOffset, bytes},
-        std::make_shared<std::array<Hold, 2>>(
-            std::array<Hold, 2>{to->object, from->object}));
+    Copy copy{to->object.get(), toOffset, from->object.get(), fromOffset,
+              bytes};
+    CORAL_TRY(checkCopy(copy));
+    batch->add(copy, std::make_shared<std::array<Hold, 2>>(
+                         std::array<Hold, 2>{to->object, from->object}));
     return {};
   });
 }
@@ -176,12 +207,13 @@ CoralError *coralBatchAddCopy(CoralBatch *batch, CoralBuffer *to,
 static bool differsOnlyInParams(const Step &step, const Launch &launch) {
   const Launch *old = std::get_if<Launch>(&step);
   return old && old->kernel == launch.kernel && old->groups == launch.groups &&
-         old->block == launch.block;
+         old->block == launch.block &&
+         old->dynamicSharedBytes == launch.dynamicSharedBytes;
 }
 
 CoralError *coralBatchSetLaunch(CoralBatch *batch, size_t step,
                                 const CoralLaunch *launch) {
-  return reportErrors([&]() -> Status {
+  return reportErrors(__func__, {batch, launch}, [&]() -> Status {
     if (step >= batch->steps.size())
       return usageFailure(concat("the batch has no step ", step));
     CORAL_TRY(checkSameDevice(batch->owner, launch->module));
@@ -200,15 +232,22 @@ CoralError *coralBatchSetLaunch(CoralBatch *batch, size_t step,
 }
 
 CoralError *coralBatchReplay(CoralBatch *batch) {
-  return reportErrors([&]() -> Status {
-    if (!batch->recorded) {
-      auto recorded = Owned<Batch>::create(
-          batch->owner, [&](Device &on) { return on.record(batch->steps); });
-      CORAL_TRY(recorded);
-      batch->recorded = *recorded;
-    }
+  return reportErrors(__func__, {batch}, [&]() -> Status {
+    CORAL_TRY(batch->prepare());
     return batch->recorded->use(
         [](Batch &recorded) { return recorded.replay(); });
+  });
+}
+
+CoralError *coralDeviceEnqueueBatch(CoralDevice *device, CoralBatch *batch) {
+  return reportErrors(__func__, {device, batch}, [&]() -> Status {
+    CORAL_TRY(checkSameDevice(device->shared, *batch));
+    CORAL_TRY(batch->prepare());
+    // The recording goes before what it points to.
+    auto hold = std::make_shared<std::pair<std::vector<Hold>, Hold>>(
+        batch->holds, batch->recorded->object);
+    device->shared->worker.enqueue({batch->recorded->object.get(), hold});
+    return {};
   });
 }
 

@@ -46,15 +46,16 @@ CoralError *coralCompile(const char *target, const char *name,
                          const void *source, size_t bytes,
                          const char *const *options,
                          CoralCompilation **compilation) {
-  return runtime::reportErrors([&]() -> Status {
-    auto outcome = compileWithWords(
-        target, name, {static_cast<const char *>(source), bytes}, options);
-    CORAL_TRY(outcome);
-    std::string reflection = tools::getReflection(outcome->kernels);
-    *compilation =
-        new CoralCompilation{std::move(*outcome), std::move(reflection)};
-    return {};
-  });
+  return runtime::reportErrors(
+      __func__, {runtime::dataOf(source, bytes), compilation}, [&]() -> Status {
+        auto outcome = compileWithWords(
+            target, name, {static_cast<const char *>(source), bytes}, options);
+        CORAL_TRY(outcome);
+        std::string reflection = tools::getReflection(outcome->kernels);
+        *compilation =
+            new CoralCompilation{std::move(*outcome), std::move(reflection)};
+        return {};
+      });
 }
 
 CoralError *coralCompilationFromBinary(const void *binary, size_t bytes,
@@ -97,6 +98,9 @@ CoralError *coralModuleCompile(CoralDevice *device, const char *name,
                                const void *source, size_t bytes,
                                const char *const *options,
                                CoralModule **module) {
+  if (CoralError *error = runtime::reportErrors(__func__, {device, module},
+                                                [] { return Status(); }))
+    return error;
   CoralCompilation *compilation = nullptr;
   CoralError *error = coralCompile(coralDeviceInfo(device)->target, name,
                                    source, bytes, options, &compilation);

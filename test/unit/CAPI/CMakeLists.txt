@@ -1,1 +1,1 @@
-coral_add_unittest(CAPITests LAYER Std SOURCES CAPITest.cpp LINK libcoral)
+coral_add_unittest(CAPITests LAYER Std SOURCES CAPITest.cpp WrapperTest.cpp LINK libcoral)
