@@ -2,76 +2,29 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Commands.h"
+#include "Devices.h"
+#include "SelfTest.h"
 
-#include "coral/Compiler/Compiler.h"
-#include "coral/Runtime/Arguments.h"
 #include "coral/Runtime/Driver.h"
+#include "coral/Runtime/System.h"
 
-#include <algorithm>
+#include <sys/utsname.h>
 
 namespace coral::tools {
 
 using namespace runtime;
 
-constexpr uint32_t invocations = 32;
-constexpr std::string_view shader = R"(
-@group(0) @binding(0) var<storage, read_write> data: array<f64, 32>;
-@compute @workgroup_size(32)
-fn main(@builtin(local_invocation_index) i: u32) { data[i] = data[i] * data[i] + 0.5; }
-)";
-
-static Status runShader(Device &device, std::span<uint8_t> data) {
-  Result<Compilation> compiled =
-      compile("doctor.wgsl", shader, {device.info().target});
-  CORAL_TRY(compiled);
-  Result<std::unique_ptr<Module>> module = device.load(compiled->bytes);
-  CORAL_TRY(module);
-  Result<const Kernel *> kernel = (*module)->findKernel("main");
-  CORAL_TRY(kernel);
-  Result<std::unique_ptr<Buffer>> buffer = device.allocate(data.size());
-  CORAL_TRY(buffer);
-  CORAL_TRY((*buffer)->write(0, data));
-  Result<Launch> launch = makeLaunch(**kernel, {1, 1, 1}, std::nullopt,
-                                     {{Slot(), BufferRange::whole(**buffer)}});
-  CORAL_TRY(launch);
-  CORAL_TRY(device.run({&*launch, 1}));
-  return (*buffer)->read(0, data);
+static std::string describeSystem() {
+  utsname system{};
+  uname(&system);
+  std::string text = concat("coral ", version(), " on ", system.sysname, " ",
+                            system.release, " ", system.machine);
+  if (auto driver = System::host().readText("/sys/module/nvidia/version"))
+    text += concat(", NVIDIA's driver ", splitAt(*driver, '\n').front());
+  return text + "\n";
 }
 
-static Status tryDevice(const DeviceInfo &info) {
-  Result<std::unique_ptr<Device>> device =
-      openDevice(info.id, {std::chrono::seconds(5)});
-  CORAL_TRY(device);
-  double values[invocations];
-  for (uint32_t i = 0; i < invocations; ++i)
-    values[i] = i;
-  CORAL_TRY(runShader(**device,
-                      {reinterpret_cast<uint8_t *>(values), sizeof values}));
-  for (uint32_t i = 0; i < invocations; ++i)
-    if (values[i] != i * i + 0.5)
-      return deviceFailure("a test kernel gave wrong values");
-  return {};
-}
-
-static Status examine() {
-  Result<std::vector<const Driver *>> drivers = driversByPreference();
-  CORAL_TRY(drivers);
-  unsigned broken = 0;
-  for (const Driver *driver : *drivers) {
-    Result<std::vector<DeviceInfo>> devices = driver->enumerate();
-    if (!devices) {
-      CORAL_TRY(printOut(concat("absent  ", driver->name, ": ",
-                                devices.failure().message, "\n")));
-      continue;
-    }
-    for (const DeviceInfo &device : *devices) {
-      Status outcome = tryDevice(device);
-      broken += !outcome;
-      CORAL_TRY(printOut(concat(
-          outcome ? "works   " : "FAILS   ", device.id, " (", device.name,
-          outcome ? ")" : "): " + outcome.failure().message, "\n")));
-    }
-  }
+static Status checkNoneBroken(size_t broken) {
   if (broken)
     return deviceFailure(concat(broken,
                                 " of the devices failed; choose another with "
@@ -79,12 +32,69 @@ static Status examine() {
   return {};
 }
 
+/// Prints what each driver lacks, and gives the devices of the others.
+static Result<std::vector<DeviceInfo>> findDevices(bool onlyGPUs) {
+  Result<std::vector<const Driver *>> drivers = driversByPreference();
+  CORAL_TRY(drivers);
+  std::vector<DeviceInfo> all;
+  for (const Driver *driver : *drivers) {
+    if (onlyGPUs && driver->kind != DeviceKind::GPU)
+      continue;
+    if (Result<std::vector<DeviceInfo>> devices = driver->enumerate())
+      all.insert(all.end(), devices->begin(), devices->end());
+    else
+      CORAL_TRY(printOut(concat("absent  ", driver->name, ": ",
+                                devices.failure().message, "\n")));
+  }
+  for (const std::string &card :
+       explainUnusedCards("/sys/bus/pci/devices", all))
+    CORAL_TRY(printOut(concat("unused  ", card, "\n")));
+  return all;
+}
+
+static Result<std::vector<DeviceInfo>> chooseDevices(const std::string &id,
+                                                     bool onlyGPUs) {
+  if (id.empty())
+    return findDevices(onlyGPUs);
+  Result<std::unique_ptr<Device>> device = openDevice(id);
+  CORAL_TRY(device);
+  return std::vector{(*device)->info()};
+}
+
+static Status examine(const std::string &id, bool isThorough) {
+  CORAL_TRY(printOut(describeSystem()));
+  Result<std::vector<DeviceInfo>> devices = chooseDevices(id, isThorough);
+  CORAL_TRY(devices);
+  if (devices->empty())
+    return deviceFailure(
+        "there is no GPU to test; --device emu tests the emulator instead");
+  size_t broken = 0;
+  for (const DeviceInfo &device : *devices) {
+    std::string title = concat(device.id, " (", device.name, ")");
+    if (isThorough)
+      CORAL_TRY(printOut(concat("testing ", title, " against cpu\n")));
+    Status outcome = isThorough ? runSelfTest(device) : runQuickTest(device);
+    broken += !outcome;
+    CORAL_TRY(printOut(concat(outcome ? "works   " : "FAILS   ", title,
+                              outcome ? "" : ": " + outcome.failure().message,
+                              "\n        ", describeDetails(device), "\n")));
+  }
+  return checkNoneBroken(broken);
+}
+
 Status doctorCommand(Words words) {
   CommandLine line(
       "coral doctor", "",
       "Compiles and runs a small f64 kernel on each device, and says why a\n"
       "driver finds none.");
-  return line.run(words, [](const std::string &) { return examine(); });
+  std::string id;
+  bool isThorough = false;
+  line.addFlag("--self-test",
+               "compare many kernels on each GPU with cpu, as a report to send",
+               isThorough);
+  line.addString("--device", "D", "try only this device", id);
+  return line.run(words,
+                  [&](const std::string &) { return examine(id, isThorough); });
 }
 
 } // namespace coral::tools

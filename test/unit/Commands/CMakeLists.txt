@@ -1,1 +1,1 @@
-coral_add_unittest(CommandsTests LAYER Std SOURCES DataTest.cpp LINK CoralCommands)
+coral_add_unittest(CommandsTests LAYER Std SOURCES DataTest.cpp DevicesTest.cpp LINK CoralCommands)
