@@ -12,7 +12,7 @@ include(cmake/Upstream.cmake)
 include(cmake/AddCoral.cmake)
 include(cmake/Generate.cmake)
 
-foreach(dir dialects lib runtime tools)
+foreach(dir dialects lib runtime tools bench/runtime)
   add_subdirectory(${dir})
 endforeach()
 include(cmake/Install.cmake)

@@ -11,6 +11,10 @@ coral_add_program(coral-run-on-fake LAYER Std
   SOURCES FakeHost.cpp ${PROJECT_SOURCE_DIR}/tools/coral-run/coral-run.cpp
   LINK CoralCommands CoralFakeKernel)
 
+coral_add_program(coral-bench-runtime-on-fake LAYER Std
+  SOURCES FakeHost.cpp ${PROJECT_SOURCE_DIR}/bench/runtime/coral-bench-runtime.cpp
+  LINK CoralRuntimeBenchmark CoralCAPI CoralFakeKernel)
+
 add_library(CoralFakeCUDA MODULE FakeCUDA.cpp)
 target_link_libraries(CoralFakeCUDA PRIVATE CoralEmulator)
 set_target_properties(CoralFakeCUDA PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
