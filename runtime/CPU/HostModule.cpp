@@ -81,7 +81,8 @@ public:
     CORAL_TRY(entry);
     auto kernel = std::make_unique<HostKernel>(info);
     kernel->stop = *stop;
-    if (info.symbol.starts_with(host::runPrefix))
+    kernel->hasPhases = info.symbol.starts_with(host::phasesPrefix);
+    if (kernel->hasPhases || info.symbol.starts_with(host::runPrefix))
       kernel->run = reinterpret_cast<host::RunFunction *>(*entry);
     else if (info.symbol.starts_with(host::resumePrefix))
       kernel->resume = reinterpret_cast<host::ResumeFunction *>(*entry);

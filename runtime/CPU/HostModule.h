@@ -20,6 +20,8 @@ public:
   /// Exactly one of these is set.
   host::RunFunction *run = nullptr;
   host::ResumeFunction *resume = nullptr;
+  /// Whether `run` is a host::PhasesFunction.
+  bool hasPhases = false;
   /// The flag that all kernels of the module poll.
   std::atomic<host::Stop> *stop = nullptr;
 };

@@ -113,6 +113,12 @@ Result<WorkgroupRunner> WorkgroupRunner::create(const Launch &launch,
     runner.liveLanes.resize(count);
     runner.frameBytes = privateBytes * host::subgroupSize;
     privateBytes = runner.frameBytes * count;
+  } else if (runner.kernel->hasPhases) {
+    uint64_t rows = runner.invocations / launch.block[0];
+    uint64_t count = rows * ((launch.block[0] - 1) / host::subgroupSize + 1);
+    if (__builtin_mul_overflow(privateBytes, count * host::subgroupSize,
+                               &privateBytes))
+      return usageFailure("the workgroup is too large");
   }
 
   auto memory =

@@ -25,9 +25,13 @@ constexpr const char *featuresSymbol = "coral.features";
 /// A `Stop`. Every loop polls it, and leaves the kernel unless it is `No`.
 constexpr const char *stopSymbol = "coral.stop";
 /// The symbol of a kernel starts with one of these, which says whether it is a
-/// `RunFunction` or a `ResumeFunction`.
+/// `RunFunction`, a `PhasesFunction` or a `ResumeFunction`.
 constexpr std::string_view runPrefix = "coral.run.";
+constexpr std::string_view phasesPrefix = "coral.phases.";
 constexpr std::string_view resumePrefix = "coral.resume.";
+/// A section with a C string of JSON, which says what was vectorised. The
+/// device does not read it.
+constexpr std::string_view simdSection = ".coral.simd";
 
 enum class Stop : uint32_t { No, Cancelled, Trapped };
 
@@ -82,6 +86,11 @@ struct alignas(memoryAlignment) Subgroup {
 /// A kernel that never suspends: runs a whole workgroup. `frame` has
 /// KernelInfo::stackBytes bytes.
 using RunFunction = void(const Workgroup *workgroup, uint8_t *frame);
+
+/// Runs a whole workgroup, barriers included. `frame` has
+/// KernelInfo::stackBytes bytes for each invocation of a workgroup whose x
+/// extent is rounded up to a multiple of `subgroupSize`.
+using PhasesFunction = RunFunction;
 
 /// Runs the `lanes` (not none) of a subgroup from the start of `region` until
 /// each suspends or exits. `frame` has `subgroupSize` times

@@ -4,10 +4,12 @@
 #include "coral/Target/CPU/CPUTarget.h"
 #include "Passes.h"
 #include "Processor.h"
+#include "SIMD/Vectorise.h"
 #include "coral/Binary/Note.h"
 #include "coral/Target/CodeGen/CodeGen.h"
 
 #include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/Verifier.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Scalar.h"
 
@@ -20,7 +22,7 @@ namespace {
 Status checkCalls(Function &function) {
   for (Instruction &instruction : instructions(function)) {
     auto *call = dyn_cast<CallBase>(&instruction);
-    if (!call)
+    if (!call || Suspension::match(*call))
       continue;
     if (call->isInlineAsm())
       return unsupported(*call, "inline assembly");
@@ -32,29 +34,49 @@ Status checkCalls(Function &function) {
   return {};
 }
 
+struct Settings {
+  Processor processor;
+  SIMDOptions simd;
+  Order order;
+};
+
 /// Replaces a kernel by its entry function, and completes its description.
-Status lowerKernel(Function &kernel, binary::KernelInfo &info, Order order) {
+Result<Plan> lowerKernel(Function &kernel, binary::KernelInfo &info,
+                         const Settings &settings) {
   Result<Invocation> invocation = Invocation::create(kernel, info);
   CORAL_TRY(invocation);
   lowerIds(*invocation);
-  auto suspensions = lowerCollectives(*invocation);
-  CORAL_TRY(suspensions);
-  invocation->suspends = !suspensions->empty();
+  CORAL_TRY(lowerCollectives(*invocation));
   CORAL_TRY(checkCalls(invocation->function()));
-
-  FrameLayout frame(*invocation);
   uint64_t workgroupBytes = placeWorkgroupVariables(*invocation);
-  CORAL_TRY(placePrivateVariables(*invocation, frame));
-  if (invocation->suspends)
-    splitRegions(*invocation, *suspensions, frame);
+
+  Plan plan = planKernel(*invocation, settings.simd);
+  invocation->schedule = plan.schedule;
+  invocation->width = plan.width;
+  FrameLayout frame(*invocation);
+  if (plan.width == 1)
+    codegen::expandMaskedAccesses(invocation->function());
+  if (plan.width > 1 && plan.schedule != Schedule::Resume)
+    placeGangVariables(*invocation, frame);
+  else
+    CORAL_TRY(placePrivateVariables(*invocation, frame));
+  // Lanes that suspend one by one are regrouped for each region.
+  if (plan.schedule == Schedule::Resume)
+    splitRegions(*invocation, frame);
+  if (plan.width > 1)
+    plan.remarks = vectorise(*invocation, settings.simd);
+  if (plan.schedule == Schedule::Phases)
+    splitRegions(*invocation, frame);
   if (!isUInt<32>(workgroupBytes) || !isUInt<32>(frame.bytes()))
     return inputFailure("the variables of kernel '" + info.name +
                         "' take 4 GiB or more; use a storage buffer");
 
-  info.symbol = buildEntry(*invocation, info.symbol, order)->getName();
+  info.symbol =
+      buildEntry(*invocation, info.symbol, settings.order, frame)->getName();
   info.sharedBytes = workgroupBytes;
-  info.stackBytes = frame.bytes();
-  return {};
+  info.stackBytes =
+      frame.bytes() / (plan.schedule == Schedule::Phases ? plan.width : 1);
+  return plan;
 }
 
 /// Gives a function the host's conventions. Its attributes describe a GPU, or
@@ -97,11 +119,28 @@ Status hideSourceSymbols(Module &module) {
   return {};
 }
 
-Status retarget(Module &module, MutableArrayRef<binary::KernelInfo> kernels,
-                const Processor &processor, Order order) {
+/// Gives the contents of host::simdSection.
+Result<json::Value> retarget(Module &module,
+                             MutableArrayRef<binary::KernelInfo> kernels,
+                             const Settings &settings) {
   for (Function &function : module)
     lowerArithmetic(function);
   CORAL_TRY(inlineHelpers(module));
+  json::Array plans;
+  for (binary::KernelInfo &info : kernels) {
+    Function *kernel = module.getFunction(info.symbol);
+    if (!kernel || kernel->isDeclaration())
+      return inputFailure("kernel '" + info.name + "' is not defined");
+    removeUnreachableBlocks(*kernel);
+    Result<Plan> plan = lowerKernel(*kernel, info, settings);
+    CORAL_TRY(plan);
+    plans.push_back(describePlan(info.name, *plan));
+  }
+  // Kernels that were not asked for.
+  for (Function &function : make_early_inc_range(module))
+    if (function.getCallingConv() == CallingConv::PTX_Kernel)
+      function.eraseFromParent();
+
   pollStop(module);
   for (Function &function : module) {
     if (function.isDeclaration())
@@ -109,24 +148,13 @@ Status retarget(Module &module, MutableArrayRef<binary::KernelInfo> kernels,
     codegen::expandMaskedAccesses(function);
     lowerAtomics(function);
     removeUnreachableBlocks(function);
-  }
-  for (binary::KernelInfo &info : kernels) {
-    Function *kernel = module.getFunction(info.symbol);
-    if (!kernel || kernel->isDeclaration())
-      return inputFailure("kernel '" + info.name + "' is not defined");
-    CORAL_TRY(lowerKernel(*kernel, info, order));
-  }
-  for (Function &function : make_early_inc_range(module)) {
-    // A kernel that was not asked for.
-    if (function.getCallingConv() == CallingConv::PTX_Kernel) {
-      function.eraseFromParent();
-    } else if (!function.isDeclaration()) {
-      CORAL_TRY(checkCalls(function));
-      adoptFunction(function, processor);
-    }
+    CORAL_TRY(checkCalls(function));
+    adoptFunction(function, settings.processor);
   }
   StripDebugInfo(module);
-  return hideSourceSymbols(module);
+  CORAL_TRY(hideSourceSymbols(module));
+  return json::Value(
+      json::Object{{"version", 1}, {"kernels", std::move(plans)}});
 }
 
 GlobalVariable *addConstant(Module &module, StringRef name, Constant *value) {
@@ -136,7 +164,7 @@ GlobalVariable *addConstant(Module &module, StringRef name, Constant *value) {
 
 /// Adds what the device reads before it runs anything.
 void describe(Module &module, const std::vector<binary::KernelInfo> &kernels,
-              const Processor &processor) {
+              const Processor &processor, const json::Value &plans) {
   LLVMContext &context = module.getContext();
   addConstant(module, host::versionSymbol,
               ConstantInt::get(Type::getInt32Ty(context), host::abiVersion));
@@ -148,14 +176,20 @@ void describe(Module &module, const std::vector<binary::KernelInfo> &kernels,
       addConstant(module, "coral.note", ConstantDataArray::get(context, bytes));
   note->setSection(binary::noteSectionName);
   note->setAlignment(Align(4));
+  addConstant(
+      module, "coral.simd",
+      ConstantDataArray::getString(context, formatv("{0}", plans).str()))
+      ->setSection(host::simdSection);
 }
 
 /// The module is optimised already. These take what the loop over invocations
 /// repeats out of it.
-SmallVector<Pass *> createCleanUpPasses(unsigned optLevel) {
+SmallVector<Pass *> createCleanUpPasses(unsigned optLevel,
+                                        const SIMDOptions &simd) {
   if (optLevel == 0)
     return {};
-  return {createEarlyCSEPass(), createLICMPass()};
+  return {createEarlyCSEPass(), createLICMPass(),
+          createWidenMasksPass(simd.registerBits)};
 }
 
 } // namespace
@@ -166,6 +200,8 @@ coral::compileToCPU(Module &module, std::vector<binary::KernelInfo> kernels,
                     const TargetOptions &options) {
   auto processor = cpu::Processor::select(options);
   CORAL_TRY(processor);
+  auto simd = cpu::SIMDOptions::select(options, *processor);
+  CORAL_TRY(simd);
   auto machine = processor->createMachine(options.optLevel);
   CORAL_TRY(machine);
   // The two layouts agree on the size and alignment of every type.
@@ -174,13 +210,21 @@ coral::compileToCPU(Module &module, std::vector<binary::KernelInfo> kernels,
   cpu::Order order = is_contained(options.switches, "reverse-invocations")
                          ? cpu::Order::Descending
                          : cpu::Order::Ascending;
-  CORAL_TRY(cpu::retarget(module, kernels, *processor, order));
-  cpu::describe(module, kernels, *processor);
+  auto plans = cpu::retarget(module, kernels, {*processor, *simd, order});
+  CORAL_TRY(plans);
+  if (is_contained(options.switches, "print-host-ir"))
+    errs() << module;
+  if (verifyModule(module, &errs()))
+    reportFatalInternalError("the cpu target made invalid LLVM IR");
+  if (is_contained(options.switches, "print-simd"))
+    errs() << formatv("{0:2}\n", *plans);
+  cpu::describe(module, kernels, *processor, *plans);
 
-  auto code = codegen::emitCode(module, **machine,
-                                options.assembly ? CodeGenFileType::AssemblyFile
-                                                 : CodeGenFileType::ObjectFile,
-                                cpu::createCleanUpPasses(options.optLevel));
+  auto code =
+      codegen::emitCode(module, **machine,
+                        options.assembly ? CodeGenFileType::AssemblyFile
+                                         : CodeGenFileType::ObjectFile,
+                        cpu::createCleanUpPasses(options.optLevel, *simd));
   CORAL_TRY(code);
   if (!options.assembly)
     code = codegen::linkSharedObject(*code);

@@ -82,8 +82,6 @@ Result<Invocation> Invocation::create(Function &kernel,
   prologue.SetInsertPoint(BasicBlock::Create(context, "prologue", body));
   body->splice(body->end(), &kernel);
 
-  invocation.laneIndex =
-      prologue.CreateAnd(invocation.arg(Index), host::subgroupSize - 1, "lane");
   Value *params =
       loadInvariant(prologue, prologue.getPtrTy(), invocation.arg(Workgroup),
                     offsetof(host::Workgroup, params));
@@ -96,6 +94,29 @@ Result<Invocation> Invocation::create(Function &kernel,
   prologue.CreateBr(first);
   kernel.eraseFromParent();
   return invocation;
+}
+
+Value *Invocation::lane() const {
+  if (!laneIndex)
+    laneIndex = IRBuilder<>(&body->getEntryBlock().front())
+                    .CreateAnd(arg(Index), host::subgroupSize - 1, "lane");
+  return laneIndex;
+}
+
+void Invocation::deriveIdsFromIndex() {
+  IRBuilder<> builder(&body->getEntryBlock().front());
+  Value *rest = arg(Index);
+  uint64_t count = fixedCount();
+  for (unsigned axis : {0, 1, 2}) {
+    Value *size = workgroupSize(builder, arg(Workgroup), axis);
+    bool isLast = axis == 2 || (count && count == fixedSize[axis]);
+    arg(Arg(LocalX + axis))
+        ->replaceAllUsesWith(isLast ? rest : builder.CreateURem(rest, size));
+    rest = isLast ? builder.getInt32(0) : builder.CreateUDiv(rest, size);
+    if (count)
+      count /= fixedSize[axis];
+  }
+  hasDerivedIds = true;
 }
 
 Value *Invocation::laneField(IRBuilderBase &builder, size_t offset) const {
@@ -123,7 +144,7 @@ FrameLayout::Slot FrameLayout::allocate(uint64_t size, Align align) {
 Value *FrameLayout::address(IRBuilderBase &builder, Slot slot) const {
   Type *byte = builder.getInt8Ty();
   Value *frame = invocation.arg(Invocation::Frame);
-  if (!invocation.suspends)
+  if (invocation.schedule != Schedule::Resume)
     return builder.CreateConstInBoundsGEP1_64(byte, frame, slot.offset);
   Value *element = builder.CreateInBoundsGEP(
       ArrayType::get(byte, slot.stride), frame,

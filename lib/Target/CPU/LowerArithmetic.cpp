@@ -6,14 +6,13 @@
 // +, -, *, / or square root to round correctly twice. The GPU's approximations
 // become accurate functions.
 
+#include "Approximations.h"
 #include "Passes.h"
 
 using namespace llvm;
 
 namespace coral::cpu {
 namespace {
-
-enum class Subnormals : uint8_t { Keep, Flush };
 
 Value *flush(IRBuilderBase &builder, Value *x) {
   Value *zero = builder.CreateCopySign(ConstantFP::getZero(x->getType()), x);
@@ -40,14 +39,12 @@ Value *extremum(IRBuilderBase &builder, IntrinsicInst &call,
                               builder.CreateBitCast(tie, type), winner);
 }
 
-/// Computes `operation` on the arguments of `call` in f64, and rounds.
-Value *inDouble(IRBuilderBase &builder, IntrinsicInst &call,
-                Subnormals subnormals,
-                function_ref<Value *(ArrayRef<Value *>)> operation) {
-  auto adjust = [&](Value *x) {
-    return subnormals == Subnormals::Flush ? flush(builder, x) : x;
-  };
-  Type *wide = call.getType()->getWithNewType(builder.getDoubleTy());
+/// Computes `operation` on the arguments of `call` in `element`, and rounds.
+Value *computeIn(Type *element, IRBuilderBase &builder, IntrinsicInst &call,
+                 function_ref<Value *(ArrayRef<Value *>)> operation) {
+  bool flushes = call.getCalledFunction()->getName().contains(".ftz");
+  auto adjust = [&](Value *x) { return flushes ? flush(builder, x) : x; };
+  Type *wide = call.getType()->getWithNewType(element);
   SmallVector<Value *, 3> arguments;
   for (Value *argument : call.args())
     arguments.push_back(builder.CreateFPExt(adjust(argument), wide));
@@ -55,24 +52,26 @@ Value *inDouble(IRBuilderBase &builder, IntrinsicInst &call,
 }
 
 Value *lower(IRBuilderBase &builder, IntrinsicInst &call) {
-  Subnormals subnormals = call.getCalledFunction()->getName().contains(".ftz")
-                              ? Subnormals::Flush
-                              : Subnormals::Keep;
-  auto compute = [&](function_ref<Value *(ArrayRef<Value *>)> operation) {
-    return inDouble(builder, call, subnormals, operation);
+  using Operation = function_ref<Value *(ArrayRef<Value *>)>;
+  auto inDouble = [&](Operation operation) {
+    return computeIn(builder.getDoubleTy(), builder, call, operation);
   };
-  auto computeAs = [&](Intrinsic::ID id) {
-    return compute([&](ArrayRef<Value *> x) {
-      return builder.CreateIntrinsic(x[0]->getType(), id, x);
-    });
+  auto exactly = [&](Operation operation) {
+    return computeIn(call.getType()->getScalarType(), builder, call, operation);
+  };
+  auto approximate = [&](Value *(*function)(IRBuilderBase &, Value *)) {
+    return inDouble(
+        [&](ArrayRef<Value *> x) { return function(builder, x[0]); });
   };
 
   switch (call.getIntrinsicID()) {
   case Intrinsic::fma:
     // In f32 it would round twice, visibly.
-    return call.getType()->getScalarType()->isHalfTy()
-               ? computeAs(Intrinsic::fma)
-               : nullptr;
+    if (!call.getType()->getScalarType()->isHalfTy())
+      return nullptr;
+    return inDouble([&](ArrayRef<Value *> x) {
+      return builder.CreateFMA(x[0], x[1], x[2]);
+    });
   case Intrinsic::minnum:
   case Intrinsic::minimumnum:
     return extremum(builder, call, CmpInst::FCMP_OLT, Instruction::Or);
@@ -81,28 +80,30 @@ Value *lower(IRBuilderBase &builder, IntrinsicInst &call) {
     return extremum(builder, call, CmpInst::FCMP_OGT, Instruction::And);
   case Intrinsic::nvvm_ex2_approx:
   case Intrinsic::nvvm_ex2_approx_ftz:
-    return computeAs(Intrinsic::exp2);
+    return approximate(approximateExp2);
   case Intrinsic::nvvm_lg2_approx_f:
   case Intrinsic::nvvm_lg2_approx_ftz_f:
-    return computeAs(Intrinsic::log2);
+    return approximate(approximateLog2);
   case Intrinsic::nvvm_sin_approx_f:
   case Intrinsic::nvvm_sin_approx_ftz_f:
-    return computeAs(Intrinsic::sin);
+    return approximate(approximateSin);
   case Intrinsic::nvvm_cos_approx_f:
   case Intrinsic::nvvm_cos_approx_ftz_f:
-    return computeAs(Intrinsic::cos);
+    return approximate(approximateCos);
   case Intrinsic::nvvm_sqrt_approx_f:
   case Intrinsic::nvvm_sqrt_approx_ftz_f:
-    return computeAs(Intrinsic::sqrt);
+    return exactly([&](ArrayRef<Value *> x) {
+      return builder.CreateUnaryIntrinsic(Intrinsic::sqrt, x[0]);
+    });
   case Intrinsic::nvvm_rcp_approx_ftz_f:
   case Intrinsic::nvvm_rcp_approx_ftz_d:
-    return compute(
+    return exactly(
         [&](ArrayRef<Value *> x) { return reciprocal(builder, x[0]); });
   case Intrinsic::nvvm_rsqrt_approx_f:
   case Intrinsic::nvvm_rsqrt_approx_ftz_f:
   case Intrinsic::nvvm_rsqrt_approx_d:
   case Intrinsic::nvvm_rsqrt_approx_ftz_d:
-    return compute([&](ArrayRef<Value *> x) {
+    return inDouble([&](ArrayRef<Value *> x) {
       return reciprocal(builder,
                         builder.CreateUnaryIntrinsic(Intrinsic::sqrt, x[0]));
     });
@@ -110,7 +111,7 @@ Value *lower(IRBuilderBase &builder, IntrinsicInst &call) {
   case Intrinsic::nvvm_div_approx_ftz_f:
   case Intrinsic::nvvm_div_full:
   case Intrinsic::nvvm_div_full_ftz:
-    return compute(
+    return exactly(
         [&](ArrayRef<Value *> x) { return builder.CreateFDiv(x[0], x[1]); });
   default:
     return nullptr;
@@ -120,11 +121,12 @@ Value *lower(IRBuilderBase &builder, IntrinsicInst &call) {
 } // namespace
 
 void lowerArithmetic(Function &function) {
-  for (Instruction &instruction :
-       make_early_inc_range(instructions(function))) {
-    auto *call = dyn_cast<IntrinsicInst>(&instruction);
-    if (!call)
-      continue;
+  // Some replacements split blocks.
+  SmallVector<IntrinsicInst *> calls;
+  for (Instruction &instruction : instructions(function))
+    if (auto *call = dyn_cast<IntrinsicInst>(&instruction))
+      calls.push_back(call);
+  for (IntrinsicInst *call : reverse(calls)) {
     IRBuilder<> builder(call);
     if (Value *lowered = lower(builder, *call)) {
       call->replaceAllUsesWith(lowered);

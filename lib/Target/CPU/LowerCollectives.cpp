@@ -1,9 +1,9 @@
 //===- LowerCollectives.cpp - Barriers and subgroup operations ------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// An invocation leaves its operands in the host::Subgroup, suspends, and finds
-// the result there. The device knows only shuffles and reductions; the other
-// operations are expressed in those. Their meaning is the PTX manual's.
+// All become one call, a Suspension. It knows only barriers, shuffles and
+// reductions; the other operations are expressed in those. Their meaning is the
+// PTX manual's.
 
 #include "Passes.h"
 
@@ -38,8 +38,6 @@ public:
     call.eraseFromParent();
     return {};
   }
-
-  SmallVector<Suspension> suspensions;
 
 private:
   static bool isBarrier(const IntrinsicInst &call) {
@@ -102,12 +100,13 @@ private:
   }
 
   Value *shuffle(IntrinsicInst &call, Shuffle mode) {
-    post(offsetof(host::Subgroup, source),
-         sourceLane(mode, call.getArgOperand(2), call.getArgOperand(3)));
+    Value *source =
+        sourceLane(mode, call.getArgOperand(2), call.getArgOperand(3));
     Value *bits =
         builder.CreateBitCast(call.getArgOperand(1), builder.getInt32Ty());
     return builder.CreateBitCast(
-        exchange(Wait::Shuffle, call.getArgOperand(0), bits), call.getType());
+        exchange(Wait::Shuffle, call.getArgOperand(0), bits, source),
+        call.getType());
   }
 
   /// `control` holds the last lane of a segment in bits 0 to 4, and the lane
@@ -135,22 +134,20 @@ private:
     return builder.CreateSelect(valid, source, lane);
   }
 
-  Value *exchange(Wait wait, Value *mask, Value *value) {
-    post(offsetof(host::Subgroup, mask), mask);
-    post(offsetof(host::Subgroup, value), value);
-    suspend(wait);
-    return builder.CreateLoad(
-        builder.getInt32Ty(),
-        invocation.laneField(builder, offsetof(host::Subgroup, value)));
-  }
-
-  void post(size_t field, Value *value) {
-    builder.CreateStore(value, invocation.laneField(builder, field));
+  Value *exchange(Wait wait, Value *mask, Value *value,
+                  Value *source = nullptr) {
+    Type *word = builder.getInt32Ty();
+    CallInst *call = builder.CreateCall(
+        invocation.function().getParent()->getOrInsertFunction(
+            Suspension::name, word, word, word, word, word),
+        {builder.getInt32(uint32_t(wait)), mask, value,
+         source ? source : builder.getInt32(0)});
+    call->setConvergent();
+    return call;
   }
 
   void suspend(Wait wait) {
-    suspensions.push_back(
-        {builder.CreateIntrinsic(Intrinsic::sideeffect, {}), wait});
+    exchange(wait, builder.getInt32(0), builder.getInt32(0));
   }
 
   const Invocation &invocation;
@@ -159,13 +156,32 @@ private:
 
 } // namespace
 
-Result<SmallVector<Suspension>> lowerCollectives(const Invocation &invocation) {
+std::optional<Suspension> Suspension::match(const Instruction &instruction) {
+  auto *call = dyn_cast<CallInst>(&instruction);
+  if (!call || call->getCalledOperand()->getName() != name)
+    return std::nullopt;
+  return Suspension{const_cast<CallInst *>(call)};
+}
+
+std::vector<Suspension> Suspension::findAll(Function &function) {
+  std::vector<Suspension> found;
+  for (Instruction &instruction : instructions(function))
+    if (std::optional<Suspension> suspension = match(instruction))
+      found.push_back(*suspension);
+  return found;
+}
+
+Wait Suspension::wait() const {
+  return Wait(cast<ConstantInt>(call->getArgOperand(0))->getZExtValue());
+}
+
+Status lowerCollectives(const Invocation &invocation) {
   Lowering lowering(invocation);
   for (Instruction &instruction :
        make_early_inc_range(instructions(invocation.function())))
     if (auto *call = dyn_cast<IntrinsicInst>(&instruction))
       CORAL_TRY(lowering.visit(*call));
-  return std::move(lowering.suspensions);
+  return {};
 }
 
 } // namespace coral::cpu

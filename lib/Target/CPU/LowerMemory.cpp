@@ -54,7 +54,7 @@ Status placePrivateVariables(const Invocation &invocation, FrameLayout &frame) {
     auto size = variable->getAllocationSize(variable->getDataLayout());
     if (!size)
       return unsupported(*variable, "a variable of unknown size");
-    if (!invocation.suspends && *size <= largestStackVariable) {
+    if (invocation.schedule == Schedule::Run && *size <= largestStackVariable) {
       variable->moveBefore(invocation.function().getEntryBlock().begin());
       continue;
     }

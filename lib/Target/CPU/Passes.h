@@ -21,22 +21,26 @@ void lowerArithmetic(llvm::Function &function);
 /// suspends, or has workgroup memory or a large variable.
 Status inlineHelpers(llvm::Module &module);
 
-/// Makes every loop poll host::stopSymbol, and turns traps into stops.
-void pollStop(llvm::Module &module);
-
 /// Replaces reads of special registers.
 void lowerIds(const Invocation &invocation);
 
-/// A marker in the code at which an invocation waits.
+/// A call that stands for a barrier or a subgroup operation. Its operands and
+/// result are those of a lane in host::Subgroup.
 struct Suspension {
-  llvm::Instruction *marker;
-  host::Wait wait;
+  static constexpr llvm::StringLiteral name = "coral.suspend";
+  static std::optional<Suspension> match(const llvm::Instruction &instruction);
+  static std::vector<Suspension> findAll(llvm::Function &function);
+
+  host::Wait wait() const;
+  llvm::Value *mask() const { return call->getArgOperand(1); }
+  llvm::Value *value() const { return call->getArgOperand(2); }
+  llvm::Value *source() const { return call->getArgOperand(3); }
+
+  llvm::CallInst *call;
 };
 
-/// Rewrites barriers and subgroup operations as an exchange through the
-/// host::Subgroup around a suspension.
-Result<llvm::SmallVector<Suspension>>
-lowerCollectives(const Invocation &invocation);
+/// Rewrites barriers and subgroup operations as suspensions.
+Status lowerCollectives(const Invocation &invocation);
 
 /// Places workgroup variables in host::Workgroup::memory, and gives their size.
 uint64_t placeWorkgroupVariables(const Invocation &invocation);
@@ -44,20 +48,23 @@ uint64_t placeWorkgroupVariables(const Invocation &invocation);
 /// Moves the variables that cannot stay on the stack into the frame.
 Status placePrivateVariables(const Invocation &invocation, FrameLayout &frame);
 
-/// Maps the GPU's scopes to the host's. A workgroup runs on one thread.
-void lowerAtomics(llvm::Function &function);
-
 /// Makes the function return at each suspension and start at any of them.
-void splitRegions(const Invocation &invocation,
-                  llvm::ArrayRef<Suspension> suspensions, FrameLayout &frame);
+void splitRegions(const Invocation &invocation, FrameLayout &frame);
 
 /// In which order the invocations of one call run.
 enum class Order : uint8_t { Ascending, Descending };
 
-/// Wraps the invocation in the loop that is its host::RunFunction or
-/// host::ResumeFunction, and erases it.
+/// Wraps the invocation in the loop that the device calls, and erases it.
 llvm::Function *buildEntry(const Invocation &invocation, llvm::StringRef symbol,
-                           Order order);
+                           Order order, const FrameLayout &frame);
+
+/// Makes every loop poll host::stopSymbol, and turns traps into stops.
+void pollStop(llvm::Module &module);
+/// Says that the loop which `latch` repeats ends soon, and need not poll.
+void markBounded(llvm::Instruction &latch);
+
+/// Maps the GPU's scopes to the host's. A workgroup runs on one thread.
+void lowerAtomics(llvm::Function &function);
 
 } // namespace coral::cpu
 

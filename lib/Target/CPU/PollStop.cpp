@@ -15,6 +15,8 @@ using namespace llvm;
 namespace coral::cpu {
 namespace {
 
+constexpr StringLiteral boundedKind = "coral.bounded";
+
 void createEarlyReturn(IRBuilderBase &builder) {
   Type *type = builder.getCurrentFunctionReturnType();
   if (type->isVoidTy())
@@ -36,6 +38,9 @@ public:
   void pollInLoops(Function &function) {
     SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> edges;
     FindFunctionBackedges(function, edges);
+    erase_if(edges, [](auto edge) {
+      return edge.first->getTerminator()->hasMetadata(boundedKind);
+    });
     SetVector<const BasicBlock *> headers(from_range, make_second_range(edges));
     for (const BasicBlock *header : headers)
       pollBefore(*const_cast<BasicBlock *>(header)->getFirstInsertionPt());
@@ -87,6 +92,10 @@ private:
 };
 
 } // namespace
+
+void markBounded(Instruction &latch) {
+  latch.setMetadata(boundedKind, MDNode::get(latch.getContext(), {}));
+}
 
 void pollStop(Module &module) {
   Poller poller(module);

@@ -2,8 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // Each suspension becomes a return, and the code after it a region that the
-// prologue can branch to. A region is straight code for one lane with no
-// waiting inside, which is what running several lanes at once needs.
+// prologue can branch to. For a subgroup operation, a lane leaves its operands
+// in the host::Subgroup and finds the result there.
 //
 // This breaks SSA form exactly where a value lives across a suspension. Such a
 // value is stored to the frame where it is defined and loaded where the
@@ -20,11 +20,30 @@ static void recordState(const Invocation &invocation, Instruction *exit,
   IRBuilder<> builder(exit);
   builder.CreateStore(
       builder.getInt32(state),
-      invocation.laneField(builder, offsetof(host::Subgroup, state)));
+      invocation.schedule == Schedule::Phases
+          ? invocation.arg(Invocation::Frame)
+          : invocation.laneField(builder, offsetof(host::Subgroup, state)));
 }
 
-static void cutControlFlow(const Invocation &invocation,
-                           ArrayRef<Suspension> suspensions) {
+static void postOperands(const Invocation &invocation, Suspension suspension) {
+  IRBuilder<> builder(suspension.call);
+  auto field = [&](size_t offset) {
+    return invocation.laneField(builder, offset);
+  };
+  if (suspension.wait() == host::Wait::Shuffle)
+    builder.CreateStore(suspension.source(),
+                        field(offsetof(host::Subgroup, source)));
+  builder.CreateStore(suspension.mask(), field(offsetof(host::Subgroup, mask)));
+  builder.CreateStore(suspension.value(),
+                      field(offsetof(host::Subgroup, value)));
+  builder.SetInsertPoint(suspension.call->getNextNode());
+  suspension.call->replaceAllUsesWith(builder.CreateLoad(
+      builder.getInt32Ty(), field(offsetof(host::Subgroup, value))));
+}
+
+static void cutControlFlow(const Invocation &invocation) {
+  std::vector<Suspension> suspensions =
+      Suspension::findAll(invocation.function());
   for (BasicBlock &block : invocation.function())
     if (isa<ReturnInst>(block.getTerminator()))
       recordState(invocation, block.getTerminator(),
@@ -37,7 +56,10 @@ static void cutControlFlow(const Invocation &invocation,
   start->eraseFromParent();
 
   for (uint32_t region = suspensions.size(); region > 0; --region) {
-    auto [marker, wait] = suspensions[region - 1];
+    Instruction *marker = suspensions[region - 1].call;
+    host::Wait wait = suspensions[region - 1].wait();
+    if (wait != host::Wait::Barrier)
+      postOperands(invocation, suspensions[region - 1]);
     BasicBlock *before = marker->getParent();
     dispatch->addCase(builder.getInt32(region),
                       before->splitBasicBlock(marker, "region"));
@@ -52,12 +74,17 @@ static void cutControlFlow(const Invocation &invocation,
 static void saveInFrame(Instruction &value, ArrayRef<Use *> uses,
                         FrameLayout &frame) {
   const DataLayout &layout = value.getDataLayout();
-  Type *type = value.getType();
-  FrameLayout::Slot slot = frame.allocate(layout.getTypeAllocSize(type),
-                                          layout.getABITypeAlign(type));
+  // Flags take whole words, which vector code can move under a mask.
+  Type *type = value.getType()->isIntegerTy(1)
+                   ? Type::getInt32Ty(value.getContext())
+                   : value.getType();
+  Align align =
+      std::min(layout.getABITypeAlign(type), Align(host::memoryAlignment));
+  FrameLayout::Slot slot = frame.allocate(layout.getTypeAllocSize(type), align);
   IRBuilder<> builder(value.getContext());
   builder.SetInsertPoint(*value.getInsertionPointAfterDef());
-  builder.CreateStore(&value, frame.address(builder, slot));
+  Value *stored = builder.CreateZExt(&value, type);
+  builder.CreateAlignedStore(stored, frame.address(builder, slot), align);
 
   // A phi that lists a block twice must get the same value for both.
   SmallDenseMap<Instruction *, Value *> loadedBefore;
@@ -68,15 +95,16 @@ static void saveInFrame(Instruction &value, ArrayRef<Use *> uses,
     Value *&loaded = loadedBefore[place];
     if (!loaded) {
       builder.SetInsertPoint(place);
-      loaded = builder.CreateLoad(type, frame.address(builder, slot));
+      loaded = builder.CreateTrunc(
+          builder.CreateAlignedLoad(type, frame.address(builder, slot), align),
+          value.getType());
     }
     use->set(loaded);
   }
 }
 
-void splitRegions(const Invocation &invocation,
-                  ArrayRef<Suspension> suspensions, FrameLayout &frame) {
-  cutControlFlow(invocation, suspensions);
+void splitRegions(const Invocation &invocation, FrameLayout &frame) {
+  cutControlFlow(invocation);
 
   DominatorTree dominators(invocation.function());
   // Saving inserts instructions, after which comparing the order of two is

@@ -120,4 +120,36 @@ TEST_P(Arithmetic, ApproximationsAreAccurate) {
   EXPECT_EQ(f32("nvvm.ex2.approx.ftz", {0xc30c0000}), 0U);
 }
 
+TEST_P(Arithmetic, ApproximationsAreWithinAnUlpEverywhere) {
+  Words input = tabulate(1 << 16, [](uint32_t i) { return i * 65537; });
+  llvm::append_range(input, Words{minusZero, 0x7f800000, 0xff800000, one,
+                                  one - 1, 0x40490fdb, 0x3fc90fdb});
+  input.resize(llvm::alignTo(input.size(), 64));
+  for (auto [name, exact] :
+       std::initializer_list<std::pair<std::string, double (*)(double)>>{
+           {"sin.approx.f", std::sin},
+           {"cos.approx.f", std::cos},
+           {"ex2.approx", std::exp2},
+           {"lg2.approx.f", std::log2}}) {
+    TestKernel kernel{R"(
+      %own = getelementptr [64 x i32], ptr addrspace(1) %mine, i32 %group
+      %x = load float, ptr addrspace(1) %own
+      %y = call float @llvm.nvvm.)" +
+                      name + R"((float %x)
+      store float %y, ptr addrspace(1) %own
+      ret void)"};
+    kernel.block = {64, 1, 1};
+    kernel.groups = {uint32_t(input.size() / 64), 1, 1};
+    if (GetParam())
+      kernel.target.switches = {"processor=x86-64"};
+    for (auto [x, y] : llvm::zip(input, kernel.run(input))) {
+      auto wanted = float(exact(std::bit_cast<float>(x)));
+      if (std::isnan(wanted))
+        ASSERT_TRUE(std::isnan(std::bit_cast<float>(y))) << name << " " << x;
+      else
+        ASSERT_NEAR(y, std::bit_cast<uint32_t>(wanted), 1) << name << " " << x;
+    }
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(CPU, Arithmetic, testing::Bool());

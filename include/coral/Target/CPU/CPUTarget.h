@@ -9,7 +9,8 @@
 namespace coral {
 
 /// Compiles to an x86-64 shared object for the `cpu` device; see docs/cpu.md.
-/// It takes the switches `processor=NAME` and `reverse-invocations`.
+/// It takes the switches `processor=NAME`, `reverse-invocations`, `no-simd`,
+/// `simd-width=N`, `print-simd` and `print-host-ir`.
 Result<TargetOutput> compileToCPU(llvm::Module &module,
                                   std::vector<binary::KernelInfo> kernels,
                                   const TargetOptions &options);
