@@ -65,6 +65,10 @@ void Report::addTimes(std::vector<double> milliseconds) {
                 count == 1 ? " launch" : " launches"));
 }
 
+void Report::addProcessorTime(double milliseconds) {
+  members.emplace_back("processor_ms", milliseconds);
+}
+
 void Report::addComparison(runtime::Slot slot, ScalarType type,
                            const Comparison &comparison,
                            std::span<const uint8_t> data,

@@ -24,6 +24,8 @@ public:
   Status addValues(runtime::Slot slot, ScalarType type,
                    std::span<const uint8_t> data);
   void addTimes(std::vector<double> milliseconds);
+  /// Of all threads together, for one launch.
+  void addProcessorTime(double milliseconds);
   void addComparison(runtime::Slot slot, ScalarType type,
                      const Comparison &comparison,
                      std::span<const uint8_t> data,

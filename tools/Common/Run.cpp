@@ -8,6 +8,8 @@
 
 #include "coral/Support/File.h"
 
+#include <ctime>
+
 namespace coral::tools {
 
 using namespace runtime;
@@ -169,8 +171,12 @@ Status Run::perform() {
   CORAL_TRY(beyond);
 
   if (repeats()) {
+    std::clock_t start = std::clock();
     Result<std::vector<double>> times = main->benchmark(options.repeat);
     CORAL_TRY(times);
+    if (main->deviceKind() == DeviceKind::CPU)
+      report.addProcessorTime(1e3 * double(std::clock() - start) /
+                              CLOCKS_PER_SEC / options.repeat);
     report.addTimes(std::move(*times));
   }
   CORAL_TRY(report.finish());
