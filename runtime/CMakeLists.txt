@@ -1,6 +1,7 @@
-foreach(dir Core DRM Emulator CPU CUDA Emu Nouveau NVCompute NVIDIA CAPI MLIRRunner)
+foreach(dir Core DRM AMDGPU Emulator CPU CUDA Emu Nouveau NVCompute NVIDIA CAPI MLIRRunner)
   add_subdirectory(${dir})
 endforeach()
 
 coral_add_library(CoralRuntime LAYER Std SOURCES Registry.cpp
-  LINK CoralRuntimeCPU CoralRuntimeCUDA CoralRuntimeEmu CoralRuntimeNouveau CoralRuntimeNVIDIA)
+  LINK CoralRuntimeAMDGPU CoralRuntimeCPU CoralRuntimeCUDA CoralRuntimeEmu CoralRuntimeNouveau
+       CoralRuntimeNVIDIA)

@@ -1,6 +1,7 @@
 //===- Registry.cpp - Finding and opening devices -------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "AMDGPU/AMDDevice.h"
 #include "coral/Runtime/Driver.h"
 #include "coral/Support/Text.h"
 
@@ -11,7 +12,8 @@ namespace coral::runtime {
 
 /// Best first.
 static const Driver *const drivers[] = {&nvidiaDriver, &nouveauDriver,
-                                        &cudaDriver, &cpuDriver, &emuDriver};
+                                        &amdgpuDriver, &cudaDriver,
+                                        &cpuDriver,    &emuDriver};
 
 static std::string driverNames() {
   return joinWith(drivers, ", ",

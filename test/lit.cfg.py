@@ -23,7 +23,9 @@ path = os.pathsep.join(
 config.environment["PATH"] = path
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 config.environment["CORAL_CACHE_DIR"] = os.path.join(config.test_exec_root, "cache")
-config.available_features.update(t for t in ("mpirun", "nvcc", "nvdisasm") if shutil.which(t, path=path))
+config.available_features.update(
+    t for t in ("mpirun", "nvcc", "nvdisasm") if shutil.which(t, path=path)
+)
 
 # Debian's interpreter is the one that sees Debian's NumPy.
 config.substitutions.append(("%python", "/usr/bin/python3"))
@@ -48,3 +50,8 @@ libraries = [
 ]
 runner = f"mlir-runner-22 --entry-point-result=void --shared-libs={','.join(libraries)}"
 config.substitutions.append(("%mlir-runner", runner))
+
+# An outside emulator of AMD's chips; see docs/amd.md.
+if tinygrad := os.environ.get("CORAL_TINYGRAD"):
+    config.available_features.add("tinygrad")
+    config.substitutions.append(("%tinygrad", tinygrad))

@@ -1,8 +1,8 @@
-# Stand-ins for NVIDIA's kernel driver and for libcuda. Both run kernels in the
+# Stand-ins for the kernel's drivers and for libcuda. They run kernels in an
 # emulator, so they prove protocol and error handling, never hardware.
 coral_add_library(CoralFakeKernel LAYER Std
-  SOURCES FakeDRM.cpp FakeEngine.cpp FakeKernel.cpp FakeNouveau.cpp FakeQMD.cpp FakeSystem.cpp
-          FakeUVM.cpp
+  SOURCES FakeAMDGPU.cpp FakeDRM.cpp FakeEngine.cpp FakeKernel.cpp FakeNouveau.cpp FakeQMD.cpp
+          FakeRadeon.cpp FakeSystem.cpp FakeUVM.cpp OutsideEmulator.cpp
   LINK CoralEmulator CoralSupport)
 target_include_directories(CoralFakeKernel PUBLIC .)
 target_include_directories(CoralFakeKernel SYSTEM PUBLIC ${CORAL_DRM_INCLUDE_DIR})

@@ -4,7 +4,7 @@
 
 ; In each of three rounds the odd warp and the even ones meet at different calls.
 ; Every cell starts as t, and each round adds the one 32 places on.
-define ptx_kernel void @sides(ptr %out) {
+define ptx_kernel void @sides(ptr addrspace(1) %out) {
 entry:
   %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
   %mine = getelementptr i32, ptr addrspace(3) @cells, i32 %t
@@ -36,13 +36,13 @@ join:
   %more = icmp ult i32 %next, 3
   br i1 %more, label %loop, label %done
 done:
-  %to = getelementptr i32, ptr %out, i32 %t
-  store i32 %sum, ptr %to
+  %to = getelementptr i32, ptr addrspace(1) %out, i32 %t
+  store i32 %sum, ptr addrspace(1) %to
   ret void
 }
 
 ; The even lanes leave a value and end; the others wait, and read it.
-define ptx_kernel void @leavers(ptr %out) {
+define ptx_kernel void @leavers(ptr addrspace(1) %out) {
   %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
   %other = xor i32 %t, 1
   %bit = and i32 %t, 1
@@ -52,8 +52,8 @@ wait:
   call void @llvm.nvvm.barrier.cta.sync.all(i32 0)
   %theirs = getelementptr i32, ptr addrspace(3) @cells, i32 %other
   %x = load i32, ptr addrspace(3) %theirs
-  %to = getelementptr i32, ptr %out, i32 %t
-  store i32 %x, ptr %to
+  %to = getelementptr i32, ptr addrspace(1) %out, i32 %t
+  store i32 %x, ptr addrspace(1) %to
   ret void
 leave:
   %mine = getelementptr i32, ptr addrspace(3) @cells, i32 %t
@@ -63,7 +63,7 @@ leave:
 }
 
 ; A lane that only ends needs no loop.
-define ptx_kernel void @guarded(ptr %out) {
+define ptx_kernel void @guarded(ptr addrspace(1) %out) {
   %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
   %stays = icmp ult i32 %t, 80
   br i1 %stays, label %work, label %leave
@@ -75,15 +75,15 @@ work:
   %theirs = getelementptr i32, ptr addrspace(3) @cells, i32 %other
   %x = load i32, ptr addrspace(3) %theirs
   call void @llvm.nvvm.barrier.cta.sync.all(i32 0)
-  %to = getelementptr i32, ptr %out, i32 %t
-  store i32 %x, ptr %to
+  %to = getelementptr i32, ptr addrspace(1) %out, i32 %t
+  store i32 %x, ptr addrspace(1) %to
   br label %leave
 leave:
   ret void
 }
 
 ; Each warp votes, shuffles and adds on its own, the last two with gaps.
-define ptx_kernel void @lanes(ptr %out) {
+define ptx_kernel void @lanes(ptr addrspace(1) %out) {
   %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
   %rest = urem i32 %t, 3
   %isIn = icmp ne i32 %rest, 0
@@ -103,7 +103,7 @@ some:
   br label %done
 done:
   %z = phi i32 [%x, %0], [%y, %some]
-  %to = getelementptr i32, ptr %out, i32 %t
-  store i32 %z, ptr %to
+  %to = getelementptr i32, ptr addrspace(1) %out, i32 %t
+  store i32 %z, ptr addrspace(1) %to
   ret void
 }

@@ -1,0 +1,213 @@
+#!/usr/bin/env python3
+"""Run a command while tinygrad's emulator executes the launches of the fake amdgpu kernel.
+
+The emulator is not part of Coral; docs/amd.md says which one this is written for.
+test/Fakes/OutsideEmulator.cpp is the other end.
+"""
+
+import argparse
+import ctypes
+import importlib
+import itertools
+import mmap
+import os
+import pickle
+import select
+import signal
+import socket
+import struct
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+ARCHITECTURES = {9: "cdna", 11: "rdna3", 12: "rdna4"}
+# The emulator models no caches, and does not know the instructions that manage them.
+CACHE_CONTROL = ("BUFFER_INV", "BUFFER_WBL2", "GLOBAL_INV", "GLOBAL_WB", "GLOBAL_WBINV")
+CACHE_CONTROL_WORDS_OF_RDNA3 = (0xE0AC0000, 0xE0B00000)
+MAP_FIXED_NOREPLACE = 0x100000
+MAP_NORESERVE = 0x4000
+SECONDS_PER_LAUNCH = 300
+
+# An instruction's function, which of a wave's arrays it takes, and whether it is a barrier.
+Step = tuple[Any, list[int], bool]
+
+
+class Emulator:
+    """Steps waves through tinygrad's instructions.
+
+    Its own `run_asm` flushes subnormals, zeroes workgroup memory and gives all waves one stack.
+    """
+
+    def __init__(self, tree: Path, cache: Path) -> None:
+        os.environ["DEV"] = "CPU"
+        sys.dont_write_bytecode = True
+        sys.path.insert(0, str(tree))
+        self.emu: Any = importlib.import_module("test.mockgpu.amd.emu")
+        self.cache = cache
+        self.loaded: set[Path] = set()
+        self.emu.Device["CPU"]
+
+    def load_translations(self) -> None:
+        """Translating an instruction takes a tenth of a second, so each is kept in a file."""
+        for path in sorted(set(self.cache.glob("*.pickle")) - self.loaded):
+            *pattern, program = pickle.loads(path.read_bytes())
+            runner = program, self.emu.get_runtime("CPU", program)
+            self.emu._canonical_runner_cache.append((*pattern, runner))
+            self.loaded.add(path)
+
+    def jump(self, after: int, save: int | None = None, target: int | None = None) -> Step:
+        """What the emulator lacks: saves the next address in SGPRs, or goes to that in some."""
+
+        def function(sgprs: ctypes.c_uint64) -> None:
+            def pair(register: int) -> ctypes.c_uint64:
+                return ctypes.c_uint64.from_address(sgprs.value + 4 * register)
+
+            pair(self.emu.PC_LO_IDX).value = after if target is None else pair(target).value
+            if save is not None:
+                pair(save).value = after
+
+        return function, [0], False
+
+    def translate(self, pc: int, arch: str) -> Step:
+        if (
+            arch == "rdna3"
+            and ctypes.c_uint32.from_address(pc).value in CACHE_CONTROL_WORDS_OF_RDNA3
+        ):
+            return self.jump(pc + 8)
+        instruction = self.emu.decode_inst(ctypes.string_at(pc, 16), arch)
+        name = self.emu._op_name(instruction)
+        if name in CACHE_CONTROL:
+            return self.jump(pc + instruction.size())
+        if name in ("S_GETPC_B64", "S_SETPC_B64", "S_SWAPPC_B64"):
+            save = None if name == "S_SETPC_B64" else instruction.sdst.offset
+            target = None if name == "S_GETPC_B64" else instruction.ssrc0.offset
+            return self.jump(pc + 4, save, target)
+        known = self.emu._canonical_runner_cache
+        count = len(known)
+        (program, runtime), _ = self.emu._decode_at(pc, arch)
+        for kind, base, mask, size, _ in known[count:]:
+            path = self.cache / f"{arch}-{base:x}-{mask:x}.pickle"
+            path.write_bytes(pickle.dumps((kind, base, mask, size, program)))
+        is_barrier = name in ("S_BARRIER", "S_BARRIER_WAIT")
+        return runtime.fxn, program.arg.globals, is_barrier
+
+    def run(self, words: list[int]) -> None:
+        generation, wave_size, entry, rsrc2, lds_bytes, stack_bytes = words[:6]
+        (gx, gy, gz), (x, y, z), user_data = words[6:9], words[9:12], words[12:28]
+        arch = ARCHITECTURES.get(generation)
+        if not arch or self.emu._wave_size(arch) != wave_size:
+            raise ValueError(f"no gfx{generation} with waves of {wave_size} lanes")
+        # The emulator also loads for inactive lanes, whose addresses may be anything.
+        pages = mmap.mmap(-1, 1 << 33, mmap.MAP_PRIVATE | MAP_NORESERVE)
+        lds = (ctypes.c_char * lds_bytes).from_buffer(pages)
+        waves = []
+        for first in range(0, x * y * z, wave_size):
+            shape = entry, first, x * y * z, x, y, z, 0, rsrc2, stack_bytes, arch
+            state = self.emu._init_wave(*shape, 0, 0, 0, user_data, wave_size)
+            stack = ctypes.create_string_buffer(stack_bytes * wave_size + 1)
+            sgprs, vgprs, agprs = (
+                each._buf.va_addr for each in (state.sgpr_buf, state.vgpr_buf, state.accvgpr_buf)
+            )
+            addresses = sgprs, vgprs, 0, ctypes.addressof(lds), ctypes.addressof(stack), agprs
+            initial = bytes(state._sgpr_mv), bytes(state._vgpr_mv[:wave_size])
+            waves.append((state, [ctypes.c_uint64(each) for each in addresses], initial, stack))
+
+        code: dict[int, Step] = {}
+
+        def reaches_barrier(state: Any, arguments: list[ctypes.c_uint64]) -> bool:
+            counter = (
+                state._sgpr_mv[self.emu.PC_LO_IDX : self.emu.PC_HI_IDX + 1].cast("B").cast("Q")
+            )
+            while (pc := counter[0]) != self.emu.ENDPGM_PC:
+                if pc not in code:
+                    code[pc] = self.translate(pc, arch)
+                function, wanted, is_barrier = code[pc]
+                function(*[arguments[index] for index in wanted])
+                if is_barrier:
+                    return True
+            return False
+
+        for k, j, i in itertools.product(range(gz), range(gy), range(gx)):
+            ctypes.memset(lds, 0xCD, lds_bytes)
+            if generation == 12:
+                ids = [(self.emu.ttmp[9].offset, i), (self.emu.ttmp[7].offset, j | k << 16)]
+            else:
+                enabled = [n for bit, n in enumerate((i, j, k), 7) if rsrc2 >> bit & 1]
+                ids = list(enumerate(enabled, rsrc2 >> 1 & 31))
+            for state, arguments, initial, _ in waves:
+                for address, data in zip(arguments, initial):
+                    ctypes.memmove(address.value, data, len(data))
+                for register, value in ids:
+                    state._write_sgpr(register, value)
+            running = waves
+            while running := [wave for wave in running if reaches_barrier(*wave[:2])]:
+                pass
+
+
+def map_at(address: int, size: int) -> memoryview:
+    """To the emulator, the GPU's addresses are the process's."""
+    call = ctypes.CDLL(None).mmap
+    call.restype = ctypes.c_uint64
+    flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | MAP_FIXED_NOREPLACE
+    access = mmap.PROT_READ | mmap.PROT_WRITE
+    wide = ctypes.c_uint64
+    if call(wide(address), wide(size), access, flags, -1, wide(0)) != address:
+        raise OSError(f"address {address:#x} is taken")
+    return memoryview((ctypes.c_char * size).from_address(address)).cast("B")
+
+
+def serve_launch(emulator: Emulator, connection: socket.socket) -> None:
+    stream = connection.makefile("rb")
+    *words, count = struct.unpack("<29Q", stream.read(29 * 8))
+    regions = []
+    for _ in range(count):
+        regions.append(map_at(*struct.unpack("<2Q", stream.read(16))))
+        stream.readinto(regions[-1])
+    try:
+        emulator.run(words)
+    except Exception as error:
+        connection.sendall(f"!{type(error).__name__}: {error}".encode())
+        return
+    connection.sendall(b"=")
+    for region in regions:
+        connection.sendall(region)
+
+
+def serve(emulator: Emulator, listener: socket.socket, command: subprocess.Popen[bytes]) -> None:
+    while command.poll() is None:
+        if not select.select([listener], [], [], 0.2)[0]:
+            continue
+        emulator.load_translations()
+        with listener.accept()[0] as connection:
+            # A bad address ends the process that runs the launch.
+            if child := os.fork():
+                os.waitpid(child, 0)
+                continue
+            try:
+                signal.alarm(SECONDS_PER_LAUNCH)
+                serve_launch(emulator, connection)
+            finally:
+                os._exit(0)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tinygrad", type=Path, required=True, help="its source tree")
+    parser.add_argument("--cache", type=Path, required=True, help="a folder for translations")
+    parser.add_argument("command", nargs=argparse.REMAINDER)
+    options = parser.parse_args()
+    options.cache.mkdir(parents=True, exist_ok=True)
+    emulator = Emulator(options.tinygrad, options.cache)
+    with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(f"{folder}/socket")
+        listener.listen()
+        environment = os.environ | {"FAKE_AMD_EMULATOR": f"{folder}/socket"}
+        with subprocess.Popen(options.command, env=environment) as command:
+            serve(emulator, listener, command)
+    return command.returncode
+
+
+if __name__ == "__main__":
+    sys.exit(main())
