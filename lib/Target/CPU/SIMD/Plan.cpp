@@ -177,6 +177,10 @@ Estimate estimate(const Shapes &shapes, const SIMDOptions &options) {
       if (isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction))
         continue;
       double cost = weight * waste * costOf(instruction, shapes, options);
+      // Each lane walks through memory of its own, which one invocation after
+      // another would read in order, and idle lanes cost as much as busy ones.
+      if (node.inDivergentLoop && shapes.formOf(instruction) == Form::Scattered)
+        cost *= 4;
       scalar += weight * shapes.width;
       vector += cost;
       if (cost > most)
