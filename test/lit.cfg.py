@@ -23,9 +23,8 @@ path = os.pathsep.join(
 config.environment["PATH"] = path
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 config.environment["CORAL_CACHE_DIR"] = os.path.join(config.test_exec_root, "cache")
-config.available_features.update(
-    t for t in ("mpirun", "nvcc", "nvdisasm") if shutil.which(t, path=path)
-)
+judges = ("llvm-spirv-19", "mpirun", "nvcc", "nvdisasm", "zig")
+config.available_features.update(t for t in judges if shutil.which(t, path=path))
 
 # Debian's interpreter is the one that sees Debian's NumPy.
 config.substitutions.append(("%python", "/usr/bin/python3"))

@@ -43,5 +43,7 @@ judge() {
 
 judge nvdisasm cuda-nvdisasm
 judge nvcc cuda-nvcc=13.0
+judge llvm-spirv-19 llvm-spirv-19
+judge zig zig=0.15.2
 judge ruff ruff
 judge mypy mypy numpy

@@ -1,7 +1,8 @@
 coral_add_library(CoralCompiler LAYER MLIR
-  SOURCES Compiler.cpp Diagnostics.cpp ReadLLVM.cpp ReadPTX.cpp Shaders.cpp Targets.cpp
+  SOURCES Compiler.cpp Diagnostics.cpp ReadLLVM.cpp ReadOpenCL.cpp ReadPTX.cpp
+          Shaders.cpp Targets.cpp
   LINK CoralConversion CoralCPUTarget CoralImportGLSL CoralImportSPIRV CoralImportWGSL
-       CoralImportPTX CoralMath CoralOptimizer CoralPTXTarget CoralSASS
+       CoralImportLLVM CoralImportPTX CoralMath CoralOptimizer CoralPTXTarget CoralSASS
        CoralAMDGPUTarget
   UPSTREAM LLVMIRReader MLIRBuiltinToLLVMIRTranslation MLIRLLVMToLLVMIRTranslation MLIRParser
            MLIRTargetLLVMIRExport)

@@ -3,6 +3,7 @@
 
 #include "Stages.h"
 
+#include "coral/Import/LLVM/Normalize.h"
 #include "coral/Import/PTX/Import.h"
 #include "coral/Math/Link.h"
 #include "coral/Optimizer/Optimizer.h"
@@ -21,8 +22,8 @@ namespace coral {
 
 using binary::KernelInfo;
 
-static constexpr std::string_view ownSwitches[] = {"print-mlir", "print-waist",
-                                                   "time-mlir"};
+static constexpr std::string_view ownSwitches[] = {
+    "print-mlir", "print-waist", "recursion-stack", "time-mlir"};
 
 std::optional<Language> getLanguageOfFile(std::string_view name) {
   return StringSwitch<std::optional<Language>>(
@@ -92,6 +93,25 @@ static Result<BackEnd> chooseBackEnd(const CompileOptions &options) {
   return target->backEnd;
 }
 
+/// Brings IR that another compiler made to the waist.
+static Status adopt(const Job &job, Module &module) {
+  Triple triple = module.getTargetTriple();
+  if (!triple.empty() && triple.getArch() != Triple::nvptx64 &&
+      triple.getArch() != Triple::spir64 && triple.getArch() != Triple::spirv64)
+    return inputFailure("this LLVM IR is for " + triple.str() +
+                        "; Coral takes " + waistTriple + " and spir64");
+  NormalizeOptions options{job.options.import.entry};
+  for (StringRef text : job.options.switches)
+    if (text.consume_front("recursion-stack=") &&
+        (!to_integer(text, options.recursionStack) ||
+         !isUInt<24>(options.recursionStack)))
+      return usageFailure(
+          "recursion-stack needs a number of bytes below 16 MiB");
+  CORAL_TRY(normalizeModule(module, options));
+  settleContractions(module, job.options.fma);
+  return {};
+}
+
 static Result<std::unique_ptr<Module>> reachWaist(Job &job,
                                                   LLVMContext &context) {
   auto result = job.language == Language::LLVM  ? readLLVM(job, context)
@@ -102,18 +122,13 @@ static Result<std::unique_ptr<Module>> reachWaist(Job &job,
   std::string problems;
   if (raw_string_ostream os(problems); verifyModule(module, &os))
     return job.log.fail("invalid LLVM IR: " + StringRef(problems).rtrim());
-  if (!module.getTargetTriple().empty() &&
-      module.getTargetTriple().getArch() != Triple::nvptx64)
-    return job.log.fail("this LLVM IR is for " +
-                        module.getTargetTriple().str() + "; Coral takes " +
-                        waistTriple);
+  if (!job.isShader())
+    if (Status status = adopt(job, module); !status)
+      return status.failure().kind == FailureKind::Input
+                 ? job.log.fail(status.failure().message)
+                 : status.failure();
   module.setTargetTriple(Triple(waistTriple));
   module.setDataLayout(waistDataLayout);
-  if (job.isShader())
-    return result;
-  if (Status status = ptx::expandInlinePTX(module); !status)
-    return job.log.fail(status.failure().message);
-  settleContractions(module, job.options.fma);
   return result;
 }
 
@@ -151,7 +166,7 @@ static Result<Compilation> compileWaist(const Job &job, Module &module,
   TargetOptions target{options.target, options.optLevel,
                        options.emit == EmitKind::Assembly, options.switches};
   std::erase_if(target.switches, [](std::string_view name) {
-    return is_contained(ownSwitches, name);
+    return is_contained(ownSwitches, name.substr(0, name.find('=')));
   });
   optimizeModule(module, target);
   if (!backEnd)
@@ -191,6 +206,8 @@ Result<Compilation> compile(std::string_view name, std::string_view source,
   std::optional<Language> named =
       options.language ? options.language : getLanguageOfFile(name);
   Job job{named ? *named : guessLanguage(source), options};
+  if (job.language == Language::SPIRV && isOpenCLModule(source))
+    job.language = Language::LLVM;
   if (options.f64 == F64Mode::Auto) {
     const TargetDescription *target = findTarget(options.target);
     job.options.f64 =

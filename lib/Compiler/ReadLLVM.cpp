@@ -3,7 +3,8 @@
 
 #include "Stages.h"
 
-#include "llvm/IR/IRBuilder.h"
+#include "coral/Optimizer/Rewrite.h"
+
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -15,50 +16,89 @@ using namespace llvm::PatternMatch;
 
 namespace coral {
 
-/// The replacement of a sum that absorbs a product, or null.
-static Value *contract(BinaryOperator &sum, FmaMode mode) {
-  bool subtracts = sum.getOpcode() == Instruction::FSub;
-  if ((!subtracts && sum.getOpcode() != Instruction::FAdd) ||
-      !sum.hasAllowContract())
-    return nullptr;
-  for (unsigned side : {0, 1}) {
-    Value *product = sum.getOperand(side), *addend = sum.getOperand(1 - side);
-    Value *x, *y;
-    if (!match(product, m_FMul(m_Value(x), m_Value(y))) ||
-        !cast<Instruction>(product)->hasAllowContract() ||
-        (mode == FmaMode::Auto && !product->hasOneUse()))
-      continue;
-    IRBuilder<> b(&sum);
-    if (subtracts && side == 0)
-      addend = b.CreateFNeg(addend);
-    else if (subtracts)
-      x = b.CreateFNeg(x);
-    return b.CreateFMA(x, y, addend);
-  }
-  return nullptr;
+static bool isContractible(const Value *value, ArrayRef<unsigned> opcodes) {
+  auto *operation = dyn_cast<BinaryOperator>(value);
+  return operation && is_contained(opcodes, operation->getOpcode()) &&
+         operation->hasAllowContract();
 }
 
-/// What `instruction` becomes once its rounding is decided, or null.
-static Value *settle(Instruction &instruction, FmaMode mode) {
-  Value *x, *y, *z;
-  if (match(&instruction, m_Intrinsic<Intrinsic::fmuladd>(
-                              m_Value(x), m_Value(y), m_Value(z)))) {
-    IRBuilder<> b(&instruction);
-    return mode == FmaMode::Separate ? b.CreateFAdd(b.CreateFMul(x, y), z)
-                                     : b.CreateFMA(x, y, z);
+static bool isSum(const Value *value) {
+  return isContractible(value, {Instruction::FAdd, Instruction::FSub});
+}
+
+static bool isProduct(const Value *value) {
+  return isContractible(value, {Instruction::FMul});
+}
+
+/// Replaces a sum by a fused operation, given the use of a product in it.
+static void absorb(Use &use) {
+  auto &sum = *cast<Instruction>(use.getUser());
+  auto &product = *cast<Instruction>(use.get());
+  Value *x = product.getOperand(0),
+        *addend = sum.getOperand(1 - use.getOperandNo());
+  IRBuilder<> b(&sum);
+  if (sum.getOpcode() == Instruction::FSub) {
+    Value *&negated = use.getOperandNo() == 0 ? addend : x;
+    negated = b.CreateFNeg(negated);
   }
-  auto *sum = dyn_cast<BinaryOperator>(&instruction);
-  return sum && mode != FmaMode::Separate ? contract(*sum, mode) : nullptr;
+  sum.replaceAllUsesWith(b.CreateFMA(x, product.getOperand(1), addend));
+  sum.eraseFromParent();
+}
+
+/// Whether `value` is `product`, or comes from it through a few sums.
+static bool comesFrom(Value *value, Value *product, unsigned steps) {
+  return value == product ||
+         (steps && (isSum(value) || isa<UnaryOperator>(value)) &&
+          any_of(cast<User>(value)->operand_values(), [&](Value *operand) {
+            return comesFrom(operand, product, steps - 1);
+          }));
+}
+
+/// The second rule of `auto` in docs/fma.md.
+static bool isAbsorbedByAll(Instruction &product) {
+  constexpr unsigned mostUses = 8, reach = 5;
+  return !product.hasNUsesOrMore(mostUses + 1) &&
+         all_of(product.uses(), [&](Use &use) {
+           return isSum(use.getUser()) &&
+                  !comesFrom(use.getUser()->getOperand(1 - use.getOperandNo()),
+                             &product, reach);
+         });
+}
+
+static void contract(Function &function, FmaMode mode) {
+  auto absorbWhere = [&](function_ref<bool(Value *)> isWanted) {
+    for (Instruction &sum : make_early_inc_range(instructions(function))) {
+      auto *use = isSum(&sum) ? find_if(sum.operands(),
+                                        [&](Value *operand) {
+                                          return isProduct(operand) &&
+                                                 isWanted(operand);
+                                        })
+                              : sum.op_end();
+      if (use != sum.op_end())
+        absorb(*use);
+    }
+  };
+  absorbWhere([](Value *product) { return product->hasOneUse(); });
+  for (Instruction &product : instructions(function))
+    if (isProduct(&product) && isAbsorbedByAll(product))
+      while (!product.use_empty())
+        absorb(*product.use_begin());
+  if (mode == FmaMode::Fused)
+    absorbWhere([](Value *) { return true; });
 }
 
 static void settleContractions(Function &function, FmaMode mode) {
-  for (Instruction &instruction :
-       make_early_inc_range(instructions(function))) {
-    if (Value *replacement = settle(instruction, mode)) {
-      instruction.replaceAllUsesWith(replacement);
-      instruction.eraseFromParent();
-    }
-  }
+  rewriteInstructions(
+      function, [&](IRBuilderBase &b, Instruction &inst) -> Value * {
+        Value *x, *y, *z;
+        if (!match(&inst, m_Intrinsic<Intrinsic::fmuladd>(
+                              m_Value(x), m_Value(y), m_Value(z))))
+          return nullptr;
+        return mode == FmaMode::Separate ? b.CreateFAdd(b.CreateFMul(x, y), z)
+                                         : b.CreateFMA(x, y, z);
+      });
+  if (mode != FmaMode::Separate)
+    contract(function, mode);
   for (Instruction &instruction : instructions(function))
     if (isa<FPMathOperator>(instruction))
       instruction.copyFastMathFlags(FastMathFlags());
@@ -70,6 +110,8 @@ void settleContractions(Module &module, FmaMode mode) {
 }
 
 Result<std::unique_ptr<Module>> readLLVM(Job &job, LLVMContext &context) {
+  if (isOpenCLModule(job.sources.getMemoryBuffer(1)->getBuffer()))
+    return readOpenCL(job, context);
   SMDiagnostic error;
   std::unique_ptr<Module> module =
       parseIR(*job.sources.getMemoryBuffer(1), error, context);

@@ -48,12 +48,19 @@ Result<std::string> printShader(Job &job);
 Result<std::unique_ptr<llvm::Module>> lowerShader(Job &job,
                                                   llvm::LLVMContext &context);
 
-/// Reads LLVM IR, as text or bitcode, without verifying it.
+/// Reads LLVM IR without verifying it: text, bitcode, or SPIR-V for OpenCL.
 Result<std::unique_ptr<llvm::Module>> readLLVM(Job &job,
                                                llvm::LLVMContext &context);
 
 Result<std::unique_ptr<llvm::Module>> readPTX(Job &job,
                                               llvm::LLVMContext &context);
+
+/// Whether these bytes are SPIR-V with the capability Kernel.
+bool isOpenCLModule(llvm::StringRef source);
+
+/// Has SPIRV-LLVM-Translator turn such a module into LLVM IR for `spir64`.
+Result<std::unique_ptr<llvm::Module>> readOpenCL(Job &job,
+                                                 llvm::LLVMContext &context);
 
 /// Decides each contraction that another compiler has left open, and drops all
 /// fast-math flags.

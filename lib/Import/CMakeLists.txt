@@ -1,3 +1,3 @@
-foreach(dir Common WGSL SPIRV GLSL PTX)
+foreach(dir Common WGSL SPIRV GLSL PTX LLVM)
   add_subdirectory(${dir})
 endforeach()

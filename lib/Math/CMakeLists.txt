@@ -7,7 +7,7 @@ target_compile_options(CoralMathHost PRIVATE -Wno-bitwise-instead-of-logical)
 
 find_program(CORAL_BITCODE_COMPILER clang++ PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
 
-foreach(part Library NVIDIA)
+foreach(part Libdevice Library NVIDIA)
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/Device/${part}.cpp)
   # The waist has scalars only, and its alias analysis needs no C++ types.
   add_custom_command(
@@ -26,6 +26,6 @@ foreach(part Library NVIDIA)
 endforeach()
 
 coral_add_library(CoralMath LAYER LLVM
-  SOURCES Link.cpp Library.inc NVIDIA.inc
+  SOURCES Link.cpp Libdevice.inc Library.inc NVIDIA.inc
   UPSTREAM LLVMBitReader LLVMLinker)
 target_include_directories(CoralMath PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -15,6 +15,9 @@ using namespace llvm;
 alignas(4) static const unsigned char libraryBitcode[] = {
 #include "Library.inc"
 };
+alignas(4) static const unsigned char libdeviceBitcode[] = {
+#include "Libdevice.inc"
+};
 alignas(4) static const unsigned char nvidiaBitcode[] = {
 #include "NVIDIA.inc"
 };
@@ -91,4 +94,12 @@ Status coral::linkMathLibrary(Module &module) {
   }
   CORAL_TRY(linkFrom(libraryBitcode, module, portable));
   return linkFrom(nvidiaBitcode, module, nvidia);
+}
+
+Status coral::linkLibdevice(Module &module) {
+  SmallVector<const Function *> wanted;
+  for (const Function &function : module)
+    if (function.isDeclaration() && function.getName().starts_with("__nv_"))
+      wanted.push_back(&function);
+  return linkFrom(libdeviceBitcode, module, wanted);
 }

@@ -58,6 +58,15 @@ public:
   bool hasBranchDivergence(const Function *) const override { return true; }
   bool shouldBuildLookupTables() const override { return false; }
   unsigned getFlatAddressSpace() const override { return PrivateSpace; }
+  bool hasVolatileVariant(Instruction *, unsigned) const override {
+    return true;
+  }
+  bool isValidAddrSpaceCast(unsigned, unsigned to) const override {
+    return to == PrivateSpace;
+  }
+  bool addrspacesMayAlias(unsigned a, unsigned b) const override {
+    return a == b || a == PrivateSpace || b == PrivateSpace;
+  }
 
   InstructionUniformity
   getInstructionUniformity(const Value *value) const override;

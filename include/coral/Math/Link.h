@@ -31,6 +31,10 @@ namespace coral {
 /// These hold no division or square root; the others do.
 Status linkMathLibrary(llvm::Module &module);
 
+/// The same for libdevice's names, `__nv_*`. These call the functions above,
+/// and NVVM intrinsics that the waist lacks.
+Status linkLibdevice(llvm::Module &module);
+
 } // namespace coral
 
 #endif // CORAL_MATH_LINK_H

@@ -12,6 +12,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace coral;
 using namespace coral::sass;
@@ -22,7 +23,7 @@ class ModuleCompiler {
 public:
   ModuleCompiler(const isa::Chip &chip, const Options &options)
       : chip(chip), options(options), data(cubin),
-        pipeline(chip, options, data) {
+        pipeline(chip, this->options, data) {
     cubin.sm = chip.sm;
   }
 
@@ -34,7 +35,7 @@ private:
   Result<Routine> compile(llvm::Function &function, binary::KernelInfo *kernel);
 
   const isa::Chip &chip;
-  const Options &options;
+  Options options;
   ModuleData data;
   Pipeline pipeline;
   llvm::DenseMap<const llvm::Function *, uint32_t> subroutines;
@@ -68,6 +69,32 @@ Result<Routine> ModuleCompiler::compile(llvm::Function &function,
   return pipeline.compile(std::move(*selected), kernel);
 }
 
+/// The most registers that CUDA's launch bounds leave a kernel.
+static unsigned getRegisterLimit(const llvm::Function &kernel,
+                                 const isa::Chip &chip) {
+  constexpr unsigned leastRegisters = 24;
+  auto multiply = [&](llvm::StringRef attribute, unsigned most) {
+    uint64_t product = 1;
+    for (llvm::StringRef text :
+         llvm::split(kernel.getFnAttribute(attribute).getValueAsString(), ','))
+      if (unsigned factor; llvm::to_integer(text, factor) && factor)
+        product = std::min<uint64_t>(product * factor, most);
+    return unsigned(product);
+  };
+  unsigned warps = llvm::divideCeil(
+      std::max(multiply("nvvm.maxntid", chip.maxThreadsPerBlock),
+               multiply("nvvm.reqntid", chip.maxThreadsPerBlock)),
+      isa::warpSize);
+  // ptxas too ignores a number of blocks that cannot be resident.
+  if (unsigned all = warps * multiply("nvvm.minctasm", chip.maxBlocks);
+      all <= chip.maxWarps)
+    warps = all;
+  unsigned limit = std::min(chip.getRegisterBudget(warps), chip.maxRegisters);
+  if (kernel.hasFnAttribute("nvvm.maxnreg"))
+    limit = std::min(limit, multiply("nvvm.maxnreg", chip.maxRegisters));
+  return std::max(limit, leastRegisters);
+}
+
 Status ModuleCompiler::addKernel(llvm::Function &function,
                                  binary::KernelInfo &info) {
   if (info.paramBytes > chip.maxParamBytes)
@@ -75,6 +102,10 @@ Status ModuleCompiler::addKernel(llvm::Function &function,
         "the parameters of '{0}' take {1} bytes, but {2} allows {3}", info.name,
         info.paramBytes, chip.name, chip.maxParamBytes));
   info.sharedBytes = 0;
+  llvm::SaveAndRestore limit(
+      options.maxRegisters,
+      std::min(options.maxRegisters ? options.maxRegisters : UINT_MAX,
+               getRegisterLimit(function, chip)));
   Result<Routine> routine = compile(function, &info);
   CORAL_TRY(routine);
   if (routine->frameBytes > mostStackBytes)

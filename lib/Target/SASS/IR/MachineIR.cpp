@@ -56,7 +56,7 @@ unsigned Inst::getWidth(unsigned operand) const {
 
 bool Inst::hasSideEffects() const {
   if (isMachine())
-    return getProperties().hasSideEffects();
+    return getProperties().hasSideEffects() || (ordered && is(Opcode::CS2R));
   return pseudo != Pseudo::Phi && pseudo != Pseudo::Copy;
 }
 

@@ -5,14 +5,12 @@
 // passes introduce them.
 
 #include "Prepare/Prepare.h"
-#include "coral/Optimizer/GPUCostModel.h"
 #include "coral/Optimizer/MemoryAccess.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/Transforms/Utils/LowerAtomic.h"
-#include "llvm/Transforms/Utils/LowerMemIntrinsics.h"
 
 using namespace llvm;
 using namespace coral;
@@ -76,6 +74,20 @@ static Value *expandFunnelShift(IRBuilderBase &builder, IntrinsicInst &call) {
         builder.CreateLShr(builder.CreateLShr(low, 1), rest));
   return builder.CreateOr(builder.CreateShl(builder.CreateShl(high, 1), rest),
                           builder.CreateLShr(low, count));
+}
+
+/// Shifts more than 64 bits, by one bit of the count at a time.
+static Value *expandWideShift(IRBuilderBase &builder, BinaryOperator &shift) {
+  unsigned bits = shift.getType()->getIntegerBitWidth();
+  if (bits <= 64 || isa<Constant>(shift.getOperand(1)))
+    return nullptr;
+  Value *x = shift.getOperand(0);
+  Value *count = builder.CreateTrunc(shift.getOperand(1), builder.getInt32Ty());
+  for (unsigned step = 1; step < bits; step *= 2)
+    x = builder.CreateSelect(
+        builder.CreateIsNull(builder.CreateAnd(count, step)), x,
+        builder.CreateBinOp(shift.getOpcode(), x, builder.getIntN(bits, step)));
+  return x;
 }
 
 /// Counts or reverses the bits of a type other than i32 through words.
@@ -354,6 +366,25 @@ static Value *splitOddAccess(IRBuilderBase &builder,
                                         access.type);
 }
 
+/// A vector of narrow lanes moves as one integer.
+static Value *packAccess(IRBuilderBase &builder, Instruction &inst) {
+  Type *type = getLoadStoreType(&inst);
+  if (!type->isVectorTy() || type->isPtrOrPtrVectorTy() ||
+      type->getScalarSizeInBits() % 32 == 0)
+    return nullptr;
+  Type *bits = builder.getIntNTy(type->getPrimitiveSizeInBits());
+  Value *pointer = getLoadStorePointerOperand(&inst);
+  Align align = getLoadStoreAlignment(&inst);
+  if (isa<StoreInst>(inst))
+    return builder.CreateAlignedStore(
+        builder.CreateBitCast(inst.getOperand(0), bits), pointer, align,
+        inst.isVolatile());
+  LoadInst *load =
+      builder.CreateAlignedLoad(bits, pointer, align, inst.isVolatile());
+  load->copyMetadata(inst, LLVMContext::MD_invariant_load);
+  return builder.CreateBitCast(load, type);
+}
+
 static bool hasInstruction(const AtomicRMWInst &atomic) {
   bool isShared = atomic.getPointerAddressSpace() == SharedSpace;
   switch (atomic.getOperation()) {
@@ -466,17 +497,7 @@ static void expandToLoop(Instruction &inst) {
           getReductionIdentity(call->getIntrinsicID())) {
     if (!isa<Constant>(call->getArgOperand(1)))
       reduceMaskByMask(*call, *identity);
-    return;
   }
-  if (auto *fill = dyn_cast<MemSetInst>(call))
-    expandMemSetAsLoop(fill);
-  else if (auto *copy = dyn_cast<MemCpyInst>(call))
-    expandMemCpyAsLoop(copy, getGPUCostModel(*inst.getFunction()));
-  else if (auto *move = dyn_cast<MemMoveInst>(call);
-           !move ||
-           !expandMemMoveAsLoop(move, getGPUCostModel(*inst.getFunction())))
-    return;
-  call->eraseFromParent();
 }
 
 void sass::expandOperations(Function &function) {
@@ -484,6 +505,12 @@ void sass::expandOperations(Function &function) {
        to_vector(make_pointer_range(instructions(function))))
     expandToLoop(*inst);
   rewriteInstructions(function, [](IRBuilderBase &builder, Instruction &inst) {
+    if (Value *packed = isa<LoadInst, StoreInst>(inst)
+                            ? packAccess(builder, inst)
+                            : nullptr)
+      return packed;
+    if (inst.isShift())
+      return expandWideShift(builder, cast<BinaryOperator>(inst));
     if (std::optional<MemoryAccess> access = MemoryAccess::match(inst))
       return access->type->isAggregateType() ? nullptr
                                              : splitOddAccess(builder, *access);

@@ -46,9 +46,10 @@ constexpr int64_t zeroPageBytes = 1024;
 
 } // namespace
 
-static bool mayOverlap(const Value *a, const Value *b) {
-  return a == b || (a->getType() == b->getType() &&
-                    !(isIdentifiedObject(a) && isIdentifiedObject(b)));
+static bool mayOverlap(const Group &a, const Group &b) {
+  return a.variable == b.variable ||
+         (a.base->getType() == b.base->getType() &&
+          !(isIdentifiedObject(a.variable) && isIdentifiedObject(b.variable)));
 }
 
 static FixedVectorType *getVectorOf(Type *element, unsigned bytes) {
@@ -181,8 +182,7 @@ static bool isMergeable(const MemoryAccess &access) {
 /// `group`.
 static bool closes(const Group &group, const Group &home,
                    const Member &member) {
-  if ((!group.stores && !home.stores) ||
-      !mayOverlap(group.variable, home.variable))
+  if ((!group.stores && !home.stores) || !mayOverlap(group, home))
     return false;
   // A later load would move up past this store, to an offset not yet known.
   if (group.base != home.base || !group.stores)

@@ -22,26 +22,6 @@ static constexpr const char *machineLayout =
     "e-p:64:64:64:32-p1:64:64-p3:64:64:64:32-p4:64:64:64:32-p101:64:64:64:32-"
     "i64:64-i128:128-v16:16-v32:32-n16:32:64";
 
-void sass::rewriteInstructions(
-    Function &function,
-    function_ref<Value *(IRBuilderBase &, Instruction &)> expand) {
-  SmallVector<Instruction *> pending(
-      make_pointer_range(instructions(function)));
-  IRBuilder<ConstantFolder, IRBuilderCallbackInserter> builder(
-      function.getContext(), ConstantFolder(),
-      IRBuilderCallbackInserter(
-          [&](Instruction *inst) { pending.push_back(inst); }));
-  for (size_t next = 0; next < pending.size(); ++next) {
-    Instruction *inst = pending[next];
-    builder.SetInsertPoint(inst);
-    if (Value *replacement = expand(builder, *inst)) {
-      if (!inst->use_empty())
-        inst->replaceAllUsesWith(replacement);
-      inst->eraseFromParent();
-    }
-  }
-}
-
 std::pair<Value *, int64_t>
 sass::splitConstantOffset(Value *pointer, const DataLayout &layout) {
   APInt offset(layout.getIndexTypeSizeInBits(pointer->getType()), 0);
@@ -140,7 +120,10 @@ static Status optimizeAccesses(Module &module,
 
 Status sass::prepareModule(Module &module, ArrayRef<binary::KernelInfo> kernels,
                            const isa::Chip &chip, const Options &options) {
-  CORAL_TRY(runPasses(module, "function(scalarizer,coral-fold-guards)"));
+  CORAL_TRY(runPasses(
+      module, "function(expand-reductions,scalarizer,coral-fold-guards)"));
+  forEachDefinition(module, expandCopies);
+  lowerGenericPointers(module);
   forEachDefinition(module, expandDivisions);
   CORAL_TRY(linkMathLibrary(module));
   CORAL_TRY(runPasses(

@@ -4,9 +4,19 @@
 #ifndef CORAL_LIB_TARGET_SASS_PREPARE_PREPARE_H
 #define CORAL_LIB_TARGET_SASS_PREPARE_PREPARE_H
 
-#include "llvm/IR/IRBuilder.h"
+#include "coral/Optimizer/GenericPointers.h"
+#include "coral/Optimizer/Rewrite.h"
 
 namespace coral::sass {
+
+/// The high word of a generic pointer to workgroup or constant memory.
+constexpr uint32_t getSpaceTag(unsigned space) { return 0xffff0000 | space; }
+
+/// Replaces memcpy, memmove and memset by loads and stores.
+void expandCopies(llvm::Function &function);
+
+/// Leaves address space 0 with accesses and arithmetic in private memory only.
+void lowerGenericPointers(llvm::Module &module);
 
 /// Replaces floating-point division and square root by calls to the math
 /// library, and integer division by multiplications.
@@ -25,22 +35,11 @@ void mergeAccesses(llvm::Function &function);
 /// Issues the read-only loads of a loop with a barrier one iteration early.
 void prefetchLoads(llvm::Function &function);
 
-/// The address operand of a load, store or atomic, else null.
-llvm::Use *findPointer(llvm::Instruction &inst);
-
 /// Whether nothing writes what a pointer points to while the kernel runs.
 bool isReadOnly(const llvm::Value *pointer);
 
 /// Whether an instruction, which may be null, is a workgroup barrier.
 bool isBarrier(const llvm::Instruction *inst);
-
-/// Gives `expand` each instruction, with a builder placed before it. A result
-/// that is not null replaces the instruction; for one without a value, that is
-/// any value. New instructions are visited too.
-void rewriteInstructions(llvm::Function &function,
-                         llvm::function_ref<llvm::Value *(llvm::IRBuilderBase &,
-                                                          llvm::Instruction &)>
-                             expand);
 
 /// A pointer as a base and a constant number of bytes.
 std::pair<llvm::Value *, int64_t>

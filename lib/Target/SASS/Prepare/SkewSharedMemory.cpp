@@ -165,7 +165,7 @@ static bool collect(Value *pointer, GlobalVariable &variable,
     }
     auto *inst = dyn_cast<Instruction>(use.getUser());
     if (!inst || inst->getFunction() != &kernel ||
-        coral::sass::findPointer(*inst) != &use)
+        coral::findPointer(*inst) != &use)
       return false;
     auto [base, constant] =
         coral::sass::splitConstantOffset(pointer, variable.getDataLayout());

@@ -158,14 +158,6 @@ Value *LinearAddress::build(IRBuilderBase &builder, const LoopInfo &loops) {
              : builder.CreatePtrAdd(address, builder.getInt(offset));
 }
 
-Use *sass::findPointer(Instruction &inst) {
-  if (std::optional<MemoryAccess> access = MemoryAccess::match(inst))
-    return access->pointer;
-  if (isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(inst))
-    return &inst.getOperandUse(0);
-  return isa<StoreInst>(inst) ? &inst.getOperandUse(1) : nullptr;
-}
-
 void sass::splitAddresses(Function &function) {
   DominatorTree dominators(function);
   LoopInfo loops(dominators);

@@ -5,6 +5,7 @@
 #include "coral/Optimizer/MemoryAccess.h"
 
 #include "llvm/IR/Module.h"
+#include "llvm/IR/Operator.h"
 #include "llvm/Support/Endian.h"
 
 using namespace coral;
@@ -27,6 +28,8 @@ static bool serialize(const llvm::Constant &constant,
     StoreIntToMemory(bits, to, divideCeil(bits.getBitWidth(), 8));
     return true;
   }
+  if (Operator::getOpcode(&constant) == Instruction::IntToPtr)
+    return serialize(*cast<Constant>(constant.getOperand(0)), layout, to);
   auto *record = dyn_cast<StructType>(constant.getType());
   return llvm::isa<ConstantAggregate>(constant) &&
          all_of(constant.operands(), [&](const Use &element) {

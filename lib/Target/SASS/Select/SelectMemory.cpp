@@ -35,19 +35,37 @@ struct Selector::Address {
 // Addresses
 //===----------------------------------------------------------------------===//
 
+static bool isUsedIn(const llvm::Value &value, const llvm::Function &function) {
+  return llvm::any_of(value.users(), [&](const llvm::User *user) {
+    auto *inst = dyn_cast<Instruction>(user);
+    return inst ? inst->getFunction() == &function
+                : llvm::isa<llvm::ConstantExpr>(user) &&
+                      isUsedIn(*user, function);
+  });
+}
+
 Parts Selector::getAddressOf(llvm::GlobalVariable &variable) {
   if (variable.getAddressSpace() != SharedSpace) {
     Result<Operand> address = context.data.getAddress(variable);
     return address ? split(*address, 2)
                    : refuse(address.failure().message, variable.getType());
   }
-  if (!context.kernel || variable.isDeclaration())
-    return refuse("workgroup memory must have a fixed size, and be named by "
-                  "the kernel itself",
+  if (!context.kernel)
+    return refuse("workgroup memory must be named by the kernel itself",
                   variable.getType());
+  // A declaration names what the launch adds after all other variables.
+  if (variable.isDeclaration())
+    for (llvm::GlobalVariable &other : input.getParent()->globals())
+      if (other.getAddressSpace() == SharedSpace && !other.isDeclaration() &&
+          isUsedIn(other, input))
+        get(&other);
   uint64_t offset = llvm::alignTo(context.kernel->sharedBytes,
                                   layout.getPreferredAlign(&variable));
-  uint64_t end = offset + layout.getTypeAllocSize(variable.getValueType());
+  uint64_t end =
+      offset +
+      (variable.isDeclaration()
+           ? 0
+           : layout.getTypeAllocSize(variable.getValueType()).getFixedValue());
   if (end > context.chip.maxSharedBytesPerBlock)
     return refuse(
         llvm::formatv(
@@ -108,10 +126,6 @@ Selector::Address Selector::getAddress(llvm::Value *pointer, unsigned bytes) {
   unsigned space = llvm::all_of(variables, isParamBlock)
                        ? ParamSpace
                        : pointer->getType()->getPointerAddressSpace();
-  if (space == PrivateSpace && context.kernel &&
-      llvm::any_of(variables, llvm::IsaPred<llvm::Argument>))
-    refuse(
-        "generic pointers are not supported; pass buffers in address space 1");
 
   bool isBank = space == ParamSpace || space == ConstantSpace;
   if (isBank ? offset < 0 || offset + bytes > INT16_MAX
@@ -145,6 +159,8 @@ Parts Selector::selectAccess(const MemoryAccess &access, Modifiers order,
   unsigned bytes = layout.getTypeStoreSize(access.type),
            words = countWords(access.type);
   Address address = getAddress(*access.pointer, bytes);
+  address.readOnly |=
+      access.inst->hasMetadata(llvm::LLVMContext::MD_invariant_load);
   bool isBank = address.space == ParamSpace || address.space == ConstantSpace;
   if (access.type->isAggregateType() || words != llvm::divideCeil(bytes, 4) ||
       (isBank && access.stored) ||
@@ -350,8 +366,16 @@ Selector::Selected Selector::selectMemory(Instruction &inst) {
         function.allocateStack(bytes, variable->getAlign().value());
     return Parts{add(Operand::stackPointer(), Operand::imm(offset)), zero};
   }
-  if (llvm::isa<llvm::AddrSpaceCastInst>(inst) &&
-      inst.getType()->getPointerAddressSpace() == ParamSpace)
-    return get(inst.getOperand(0));
+  if (auto *cast = dyn_cast<llvm::AddrSpaceCastInst>(&inst)) {
+    auto isTagged = [](unsigned space) {
+      return space == SharedSpace || space == ConstantSpace;
+    };
+    Parts parts = get(cast->getPointerOperand());
+    if (isTagged(cast->getDestAddressSpace()))
+      parts[1] = zero;
+    else if (isTagged(cast->getSrcAddressSpace()))
+      parts[1] = Operand::imm(getSpaceTag(cast->getSrcAddressSpace()));
+    return parts;
+  }
   return std::nullopt;
 }

@@ -39,6 +39,11 @@ Selector::Selected Selector::selectWarp(llvm::IntrinsicInst &call) {
   auto read = [&](SpecialReg reg) {
     return computeParts(Opcode::S2R, {}, Operand::special(reg));
   };
+  auto readTime = [&](SpecialReg reg) {
+    Inst &inst = emit(Opcode::CS2R, {}, Operand::special(reg));
+    inst.ordered = true;
+    return split(define(inst), countWords(call.getType()));
+  };
   auto readSize = [&](uint32_t offset, unsigned axis) {
     return Parts{Operand::cbank(0, offset + 4 * axis)};
   };
@@ -97,6 +102,19 @@ Selector::Selected Selector::selectWarp(llvm::IntrinsicInst &call) {
     return readSize(constants.gridSize, 2);
   case Intrinsic::nvvm_read_ptx_sreg_warpsize:
     return Parts{Operand::imm(isa::warpSize)};
+  case Intrinsic::nvvm_read_ptx_sreg_smid:
+    return read(SpecialReg::VirtualSmId);
+  case Intrinsic::nvvm_read_ptx_sreg_dynamic_smem_size:
+    return readSize(constants.dynamicSharedBytes, 0);
+  case Intrinsic::nvvm_read_ptx_sreg_clock:
+  case Intrinsic::nvvm_read_ptx_sreg_clock64:
+    return readTime(SpecialReg::ClockLo);
+  case Intrinsic::nvvm_read_ptx_sreg_globaltimer:
+  case Intrinsic::nvvm_read_ptx_sreg_globaltimer_lo:
+    return readTime(SpecialReg::GlobalTimerLo);
+  case Intrinsic::trap:
+    emit(Opcode::BPT, {}, Operand::imm(1));
+    return Parts();
 
   case Intrinsic::nvvm_barrier_cta_sync_aligned_all:
   case Intrinsic::nvvm_barrier_cta_sync_all:
