@@ -59,11 +59,13 @@ SHUFFLE(__shfl_xor_sync, bfly, 31)
 
 __device__ inline unsigned min(unsigned a, unsigned b) { return umin(a, b); }
 __device__ inline unsigned max(unsigned a, unsigned b) { return umax(a, b); }
+
+// CUDA defines these as relaxed. Clang's wrappers ask for `seq_cst`.
 __device__ inline unsigned atomicAdd(unsigned *p, unsigned x) {
-  return __uAtomicAdd(p, x);
+  return __atomic_fetch_add(p, x, __ATOMIC_RELAXED);
 }
 __device__ inline unsigned atomicMin(unsigned *p, unsigned x) {
-  return __uAtomicMin(p, x);
+  return __atomic_fetch_min(p, x, __ATOMIC_RELAXED);
 }
 
 #endif // CORAL_BENCH_CUDA_H
