@@ -10,6 +10,7 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <malloc.h>
 #include <numeric>
 #include <unistd.h>
 
@@ -91,6 +92,8 @@ struct Footprint {
   double residentKiB = 0, descriptors = 0;
 
   static Footprint measure() {
+    // What malloc keeps for reuse is no leak.
+    malloc_trim(0);
     double size = 0, pages = 0;
     std::ifstream("/proc/self/statm") >> size >> pages;
     return {pages * getpagesize() / 1024,

@@ -15,6 +15,11 @@
 
 namespace coral::runtime::nvidia {
 
+/// A value for the GPU to write, and where.
+struct Signal {
+  uint64_t address = 0, value = 0;
+};
+
 /// Builds the words of a pushbuffer.
 class Commands {
 public:
@@ -76,9 +81,10 @@ public:
     }
   }
 
-  /// Waits for all earlier work, then writes `value` to `address`, and if
-  /// `stamped` the GPU's time in nanoseconds to the 8 bytes after it.
-  void signal(uint64_t address, uint64_t value, bool stamped = false) {
+  /// Waits for all earlier work, then writes the value, and if `stamped` the
+  /// GPU's time in nanoseconds to the 8 bytes after it.
+  void signal(Signal what, bool stamped = false) {
+    auto [address, value] = what;
     constexpr uint32_t release = 1, whenIdle = 1 << 20, wide = 1 << 24,
                        timestamp = 1 << 25;
     send(Host, Semaphore,

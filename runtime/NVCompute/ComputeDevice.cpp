@@ -216,7 +216,7 @@ Status ComputeDevice::run(std::span<const Launch> launches) {
                         localBytes);
     for (size_t i = 0; i < count; ++i)
       recording.add(launches[i], i + 1 < count ? Recording::Next::Launch
-                                               : Recording::Next::Nothing);
+                                               : Recording::Next::OneReplay);
     CORAL_TRY(recording.replay());
     launches = launches.subspan(count);
   }

@@ -15,6 +15,7 @@ namespace {
 // Values of the QMD's fields.
 constexpr unsigned gridOfBlocks = 2;
 constexpr unsigned membarSystem = 1;
+constexpr unsigned semaphoreOfTwoWords = 2;
 constexpr unsigned prefetchAndScheduleSuccessor = 0b1'001'1;
 
 class Writer {
@@ -154,16 +155,27 @@ static void describeProgram(Writer &out, const QMDLayout &qmd,
   }
   // The other banks do not change while their module is loaded.
   out.set(qmd.bankInvalidate[0], 1);
+  out.set(qmd.bankPrefetch[0], 1);
+  out.setAtMost(qmd.bankPrefetchBytes, launchBank.bytes);
 }
 
 static void describeOrder(Writer &out, const QMDLayout &qmd,
                           const Placement &placement) {
-  // Together these let a launch see what the one before it wrote.
+  // Together these let a launch see what the one before it wrote. A membar
+  // that is only GPU-wide takes just as long on an H100.
   out.set(qmd.invalidateDataCaches, 0xf);
   out.set(qmd.membarType, membarSystem);
   if (placement.successor) {
     out.set(qmd.successorControl, prefetchAndScheduleSuccessor);
     out.set(qmd.successorAddress, placement.successor);
+  }
+  if (auto [address, value] = placement.signal; address) {
+    out.set(qmd.signalEnable, 1);
+    out.set(qmd.signalSize, semaphoreOfTwoWords);
+    out.set(qmd.signalIsWide, 1);
+    out.set(qmd.signalAddress, address);
+    out.set(qmd.signalLow, value);
+    out.set(qmd.signalHigh, value);
   }
 }
 

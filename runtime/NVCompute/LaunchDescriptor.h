@@ -7,6 +7,7 @@
 #ifndef CORAL_RUNTIME_NVCOMPUTE_LAUNCHDESCRIPTOR_H
 #define CORAL_RUNTIME_NVCOMPUTE_LAUNCHDESCRIPTOR_H
 
+#include "NVCompute/Commands.h"
 #include "NVCompute/Generation.h"
 
 namespace coral::runtime::nvidia {
@@ -51,6 +52,9 @@ struct Placement {
   uint64_t address = 0;
   /// The descriptor to start when this launch has finished, or zero.
   uint64_t successor = 0;
+  /// Written when this launch has finished, unless its address is zero. Like a
+  /// successor, it needs Generation::chainsLaunches.
+  Signal signal;
   /// What the channel's local memory was sized for.
   uint32_t localBytesPerThread = 0;
 };

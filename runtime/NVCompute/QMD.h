@@ -43,8 +43,13 @@ struct QMDLayout {
       targetSharedConfig;
   Field programAddress, prefetchAddressLow, prefetchAddressHigh, prefetchBytes;
   Field bankValid, bankInvalidate, bankAddress, bankBytes;
+  /// Whether a bank is fetched before the launch starts, and how much of it.
+  Field bankPrefetch, bankPrefetchBytes;
   /// Its enable, action and prefetch, and its address.
   Field successorControl, successorAddress;
+  /// Of the first semaphore that the launch releases when it has ended.
+  Field signalEnable, signalSize, signalIsWide, signalAddress, signalLow,
+      signalHigh;
 };
 
 /// Volta and Turing.
@@ -104,6 +109,12 @@ inline constexpr QMDLayout qmd30{
     .bankBytes{1087, 1075, 4, 64},
     .successorControl{516, 512},
     .successorAddress{511, 480, 8},
+    .signalEnable{823, 823},
+    .signalSize{831, 830},
+    .signalIsWide{829, 829},
+    .signalAddress{807, 768},
+    .signalLow{863, 832},
+    .signalHigh{895, 864, 32},
 };
 
 /// Hopper.
@@ -134,8 +145,16 @@ inline constexpr QMDLayout qmd40{
     .bankInvalidate{419, 419, 0, 4},
     .bankAddress{1586, 1536, 6, 64},
     .bankBytes{1599, 1587, 4, 64},
+    .bankPrefetch{418, 417, 0, 4},
+    .bankPrefetchBytes{575, 570, 8},
     .successorControl{372, 368},
     .successorAddress{479, 448, 8},
+    .signalEnable{320, 320},
+    .signalSize{322, 321},
+    .signalIsWide{332, 332},
+    .signalAddress{696, 640},
+    .signalLow{735, 704},
+    .signalHigh{767, 736, 32},
 };
 
 /// Blackwell.
@@ -168,6 +187,12 @@ inline constexpr QMDLayout qmd50{
     .bankBytes{1407, 1395, 4, 64},
     .successorControl{340, 336},
     .successorAddress{415, 384, 8},
+    .signalEnable{288, 288},
+    .signalSize{290, 289},
+    .signalIsWide{300, 300},
+    .signalAddress{536, 480},
+    .signalLow{575, 544},
+    .signalHigh{607, 576, 32},
 };
 
 } // namespace coral::runtime::nvidia

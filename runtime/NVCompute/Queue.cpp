@@ -10,10 +10,10 @@
 
 namespace coral::runtime::nvidia {
 
-/// The first semaphore holds the last finished serial, and nobody reads the
-/// second. The others hold a value and a timestamp.
+/// The first semaphore holds the last finished serial, and the second the last
+/// finished step. The others hold a value and a timestamp.
 constexpr uint64_t semaphoreBytes = 16;
-constexpr uint64_t fenceOffset = 0, barrierOffset = semaphoreBytes;
+constexpr uint64_t fenceOffset = 0, progressOffset = semaphoreBytes;
 constexpr uint64_t stampOffset(uint64_t index) {
   return (2 + index) * semaphoreBytes;
 }
@@ -21,7 +21,10 @@ constexpr uint64_t stampOffset(uint64_t index) {
 Queue::Queue(Connection &connection, Memory pushbuffer, Memory semaphores,
              std::chrono::milliseconds timeout)
     : connection(connection), pushbuffer(std::move(pushbuffer)),
-      semaphores(std::move(semaphores)), timeout(timeout) {
+      semaphores(std::move(semaphores)),
+      // Capped so that it cannot overflow as nanoseconds.
+      timeout(
+          std::min<std::chrono::milliseconds>(timeout, std::chrono::years(1))) {
   this->semaphores.at<uint64_t>(fenceOffset) = 0;
 }
 
@@ -32,10 +35,18 @@ Failure Queue::lose(Failure failure) {
   return *loss;
 }
 
-Result<Queue::Serial> Queue::submit(Commands commands) {
+Signal Queue::nextFence() const {
+  return {semaphores.address + fenceOffset, submitted + 1};
+}
+
+Signal Queue::progress(uint64_t step) const {
+  return {semaphores.address + progressOffset, step};
+}
+
+Result<Queue::Serial> Queue::push(const Commands &commands) {
   if (loss)
     return *loss;
-  commands.signal(semaphores.address + fenceOffset, submitted + 1);
+  semaphores.at<uint64_t>(progressOffset) = 0;
   std::span<const uint32_t> words = commands.words();
   if (pushedBytes + words.size_bytes() > pushbuffer.bytes) {
     // Overwrite no words that the GPU may still read.
@@ -51,19 +62,22 @@ Result<Queue::Serial> Queue::submit(Commands commands) {
   return ++submitted;
 }
 
-Status Queue::waitForSemaphore(uint64_t offset, uint64_t value, size_t steps) {
+Status Queue::waitForSemaphore(uint64_t offset, uint64_t value) {
   if (loss)
     return *loss;
-  // Capped so that it cannot overflow as nanoseconds.
-  auto limit = std::min<std::chrono::milliseconds>(steps * timeout,
-                                                   std::chrono::years(1));
   System &system = connection.system();
   System::Duration start = system.now();
   Status alive;
-  bool ended = system.waitUntil(limit, [&] {
+  auto hasEnded = [&] {
     return semaphores.at<uint64_t>(offset) >= value ||
            !(alive = connection.checkAlive(system.now() - start));
-  });
+  };
+  bool ended = false;
+  for (uint64_t step = 0; !(ended = system.waitUntil(timeout, hasEnded));) {
+    uint64_t reached = semaphores.at<uint64_t>(progressOffset);
+    if (reached <= std::exchange(step, reached))
+      break;
+  }
   std::atomic_thread_fence(std::memory_order_acquire);
   // A kernel driver that takes a channel down may release its semaphores.
   if (alive)
@@ -72,23 +86,29 @@ Status Queue::waitForSemaphore(uint64_t offset, uint64_t value, size_t steps) {
     return lose(alive.failure());
   if (!ended)
     return lose(deviceFailure(
-        concat("the GPU did not finish within ", limit.count(),
+        concat("the GPU did not finish within ", timeout.count(),
                " ms; if the kernel needs longer, raise --timeout")));
   return {};
 }
 
-Status Queue::wait(Serial serial, size_t steps) {
-  return waitForSemaphore(fenceOffset, serial, steps);
+Result<Queue::Serial> Queue::submit(Commands commands) {
+  commands.signal(nextFence());
+  return push(commands);
 }
 
-Status Queue::submitAndWait(Commands commands, size_t steps) {
-  Result<Serial> serial = submit(std::move(commands));
+Status Queue::wait(Serial serial) {
+  return waitForSemaphore(fenceOffset, serial);
+}
+
+Status Queue::submitFencedAndWait(const Commands &commands) {
+  Result<Serial> serial = push(commands);
   CORAL_TRY(serial);
-  return wait(*serial, steps);
+  return wait(*serial);
 }
 
-void Queue::addBarrier(Commands &commands) const {
-  commands.signal(semaphores.address + barrierOffset, 0);
+Status Queue::submitAndWait(Commands commands) {
+  commands.signal(nextFence());
+  return submitFencedAndWait(commands);
 }
 
 Result<std::vector<double>> Queue::time(const Commands &launch,
@@ -103,13 +123,14 @@ Result<std::vector<double>> Queue::time(const Commands &launch,
       semaphores.at<uint64_t>(stampOffset(i)) = 0;
       if (i > 0)
         commands.append(launch);
-      commands.signal(semaphores.address + stampOffset(i), 1, /*stamped=*/true);
+      commands.signal({semaphores.address + stampOffset(i), 1},
+                      /*stamped=*/true);
     }
     Result<Serial> serial = submit(std::move(commands));
     CORAL_TRY(serial);
     // Each launch has the time limit to itself.
     for (size_t i = 1; i <= launches; ++i)
-      CORAL_TRY(waitForSemaphore(stampOffset(i), 1, 1));
+      CORAL_TRY(waitForSemaphore(stampOffset(i), 1));
     CORAL_TRY(wait(*serial));
 
     auto nanoseconds = [&](size_t i) -> uint64_t {

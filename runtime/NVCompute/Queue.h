@@ -23,20 +23,25 @@ public:
         std::chrono::milliseconds timeout);
 
   Result<Serial> submit(Commands commands);
+  Status wait(Serial serial);
+  Status submitAndWait(Commands commands);
 
-  /// Waits for a submission, allowing the time of `steps` launches or copies.
-  Status wait(Serial serial, size_t steps = 1);
-  Status submitAndWait(Commands commands, size_t steps = 1);
+  /// What marks the end of the next submission.
+  Signal nextFence() const;
+  /// For commands that give nextFence() themselves.
+  Status submitFencedAndWait(const Commands &commands);
 
-  /// Makes the commands that follow wait for those before.
-  void addBarrier(Commands &commands) const;
+  /// A submission that gives this after each step, counted from one, has the
+  /// time limit for each of them.
+  Signal progress(uint64_t step) const;
 
   /// Submits `launch` `count` times, each after the last has drained, and gives
   /// the milliseconds between the GPU's timestamps around each.
   Result<std::vector<double>> time(const Commands &launch, unsigned count);
 
 private:
-  Status waitForSemaphore(uint64_t offset, uint64_t value, size_t steps);
+  Result<Serial> push(const Commands &commands);
+  Status waitForSemaphore(uint64_t offset, uint64_t value);
   Failure lose(Failure failure);
 
   Connection &connection;

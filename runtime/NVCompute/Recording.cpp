@@ -12,7 +12,7 @@ Commands &Recording::continueCommands() {
       submissions.back().words().size_bytes() > Queue::pushbufferBytes / 4)
     submissions.emplace_back().invalidateConstants();
   else
-    queue.addBarrier(submissions.back());
+    submissions.back().signal(queue.progress(steps));
   return submissions.back();
 }
 
@@ -24,11 +24,17 @@ uint8_t *Recording::add(const Launch &launch, Next next) {
   if (!isChainOpen)
     continueCommands().launch(engine.generation.computeClass,
                               placement.address);
-  isChainOpen = next == Next::Launch && engine.generation.chainsLaunches();
-  if (isChainOpen)
-    placement.successor = memory.address + offset;
-  std::ranges::copy(describeLaunch(engine, launch, placement), descriptor);
   ++steps;
+  bool chains = engine.generation.chainsLaunches();
+  isChainOpen = chains && next == Next::Launch;
+  isFenced = chains && next == Next::OneReplay;
+  if (isChainOpen) {
+    placement.successor = memory.address + offset;
+    placement.signal = queue.progress(steps);
+  } else if (isFenced) {
+    placement.signal = queue.nextFence();
+  }
+  std::ranges::copy(describeLaunch(engine, launch, placement), descriptor);
   return descriptor + paramsOffset(engine.chip);
 }
 
@@ -39,8 +45,10 @@ void Recording::add(const Copy &copy) {
 }
 
 Status Recording::replay() const {
+  if (isFenced)
+    return queue.submitFencedAndWait(submissions.front());
   for (const Commands &commands : submissions)
-    CORAL_TRY(queue.submitAndWait(commands, steps));
+    CORAL_TRY(queue.submitAndWait(commands));
   return {};
 }
 

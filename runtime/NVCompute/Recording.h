@@ -13,7 +13,15 @@ namespace coral::runtime::nvidia {
 /// so a replay sends a few methods for each copy and none for each launch.
 class Recording {
 public:
-  enum class Next { Launch, Copy, Nothing };
+  enum class Next {
+    Launch,
+    Copy,
+    Nothing,
+    /// Nothing. All steps are launches, and their only replay is the queue's
+    /// next submission. The launch then reports its own end, which is sooner
+    /// than the queue would.
+    OneReplay,
+  };
 
   /// The descriptors go into `memory` from `offset` on, where there must be
   /// room for their descriptorBytes.
@@ -43,6 +51,8 @@ private:
   size_t steps = 0;
   /// The last launch starts the next.
   bool isChainOpen = false;
+  /// The last launch gives the queue's fence.
+  bool isFenced = false;
 };
 
 } // namespace coral::runtime::nvidia

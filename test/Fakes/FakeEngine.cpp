@@ -214,6 +214,11 @@ void FakeEngine::launchChain(const World &world) {
     require(qmd.membar == 1, "a launch makes its writes visible");
     launch(world, qmd, chained);
     next = qmd.successor;
+    if (auto [address, value] = qmd.release; address && !dead) {
+      require(address % 8 == 0, "a semaphore is aligned");
+      std::memcpy(world.resolve(address, 8).data(), &value, 8);
+      launchInFlight = next != 0;
+    }
   }
 }
 

@@ -21,6 +21,16 @@ static uint64_t readSuccessor(Block &bits, unsigned control, unsigned pointer) {
   return address;
 }
 
+/// If its control bits are not clear, they must be `enabled`: a plain release
+/// of 64 bits.
+static FakeQMD::Release readRelease(Block &bits, unsigned control,
+                                    uint32_t enabled, unsigned pointer,
+                                    unsigned payload) {
+  uint64_t address = bits.bits(pointer + 39, pointer);
+  bits.expectBits(control + 12, control, address ? enabled : 0);
+  return {address, bits.bits(payload + 63, payload)};
+}
+
 /// What versions 2.2 and 3.0 have in common.
 static void readBeforeHopper(Block &bits, const FakeChip &chip, FakeQMD &qmd) {
   bits.expectBits(583, 576, chip.qmdVersion);
@@ -59,6 +69,7 @@ static void readAmpere(Block &bits, const FakeChip &chip, FakeQMD &qmd) {
   bits.expectBits(1640, 1632, qmd.program >> 40);
   qmd.prefetchBytes = bits.bits(1649, 1641) << 8;
   qmd.successor = readSuccessor(bits, 512, 480);
+  qmd.release = readRelease(bits, 819, 0x1410, 768, 832);
 }
 
 static void readBanksFromHopper(Block &bits, unsigned flags, unsigned at,
@@ -90,7 +101,11 @@ static void readHopper(Block &bits, const FakeChip &chip, FakeQMD &qmd) {
   bits.expectBits(1392, 1344, qmd.program >> 8);
   qmd.prefetchBytes = bits.bits(1401, 1393) << 8;
   readBanksFromHopper(bits, 416, 1536, qmd);
+  bits.expectBits(418, 417, 1);
+  require(bits.bits(575, 570) << 8 <= qmd.banks[0].bytes,
+          "the prefetch stays inside bank 0");
   qmd.successor = readSuccessor(bits, 368, 448);
+  qmd.release = readRelease(bits, 320, 0x1005, 640, 704);
 }
 
 static void readBlackwell(Block &bits, const FakeChip &chip, FakeQMD &qmd) {
@@ -116,6 +131,7 @@ static void readBlackwell(Block &bits, const FakeChip &chip, FakeQMD &qmd) {
   qmd.prefetchBytes = bits.bits(1085, 1077) << 8;
   readBanksFromHopper(bits, 1856, 1344, qmd);
   qmd.successor = readSuccessor(bits, 336, 384);
+  qmd.release = readRelease(bits, 288, 0x1005, 480, 544);
 }
 
 FakeQMD FakeQMD::read(const FakeChip &chip, uint8_t *bytes) {

@@ -16,6 +16,9 @@ struct FakeQMD {
     uint64_t address = 0, bytes = 0;
     bool isValid = false, isInvalidated = false;
   };
+  struct Release {
+    uint64_t address = 0, value = 0;
+  };
 
   std::array<uint32_t, 3> grid, block;
   uint32_t registers, barriers, localBytes, sharedBytes;
@@ -25,6 +28,8 @@ struct FakeQMD {
   std::array<Bank, 8> banks;
   /// Zero if there is none.
   uint64_t successor = 0;
+  /// Its address is zero if there is none.
+  Release release;
 
   static size_t bytesOn(const FakeChip &chip) {
     return chip.qmdVersion < 0x40 ? 256 : 384;

@@ -1,5 +1,6 @@
 coral_add_unittest(RuntimeTests LAYER Std
-  SOURCES ArgumentsTest.cpp NouveauTest.cpp NVComputeTest.cpp NVIDIATest.cpp SystemTest.cpp
+  SOURCES ArgumentsTest.cpp NouveauTest.cpp NVComputeTest.cpp NVIDIATest.cpp QueueTest.cpp
+          SystemTest.cpp
   LINK CoralFakeKernel CoralRuntime)
 
 # It needs code objects, so test/Runtime/amdgpu.test runs it.

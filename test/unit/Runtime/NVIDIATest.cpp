@@ -61,7 +61,8 @@ TEST_F(NVIDIATest, RunsOnEveryBranch) {
 
 TEST_F(NVIDIATest, GivesUpOnAHangAndOpensAgain) {
   kernel.machine.hangs = true;
-  EXPECT_FAILURE(iterate(*open(), 1), "did not finish within 60000 ms");
+  EXPECT_FAILURE(iterate(*open(), 200), "did not finish within 60000 ms");
+  EXPECT_LT(kernel.now(), std::chrono::seconds(70));
   kernel.machine.hangs = false;
   EXPECT_EQ(take(openAndIterate(kernel)), 13U);
 }
