@@ -1,3 +1,3 @@
 coral_add_library(CoralRuntimeCPU LAYER Std
-  SOURCES CPUDevice.cpp Features.cpp HostModule.cpp ThreadPool.cpp WorkgroupRunner.cpp
-  LINK CoralBinary CoralRuntimeCore Threads::Threads ${CMAKE_DL_LIBS})
+  SOURCES CPUDevice.cpp Features.cpp HostModule.cpp WorkgroupRunner.cpp
+  LINK CoralBinary CoralRuntimeCore ${CMAKE_DL_LIBS})

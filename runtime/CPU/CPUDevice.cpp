@@ -1,8 +1,8 @@
 //===- CPUDevice.cpp - The host's cores as a device -----------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Core/ThreadPool.h"
 #include "Features.h"
-#include "ThreadPool.h"
 #include "WorkgroupRunner.h"
 #include "coral/Runtime/Driver.h"
 

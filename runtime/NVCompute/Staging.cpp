@@ -3,14 +3,11 @@
 
 #include "NVCompute/Staging.h"
 
+#include <atomic>
 #include <bit>
 #include <cstring>
 
 namespace coral::runtime::nvidia {
-
-constexpr uint64_t slotBytes = hugePageBytes / 2;
-
-static uint64_t slotOffset(uint64_t index) { return index % 2 * slotBytes; }
 
 namespace {
 
@@ -20,7 +17,7 @@ namespace {
 struct Chunks {
   explicit Chunks(uint64_t total)
       : bytes(std::clamp<uint64_t>(std::bit_floor(total / 8), 128 << 10,
-                                   slotBytes)),
+                                   8 << 20)),
         count((total + bytes - 1) / bytes) {}
 
   template <typename T>
@@ -57,11 +54,32 @@ Status Staging::copyDirectly(uint64_t to, uint64_t from, uint64_t bytes) {
   return queue.submitAndWait(std::move(commands));
 }
 
-Status Staging::prepare() {
-  if (slots.host)
+uint64_t Staging::slotOffset(uint64_t index) const {
+  return index % 2 * (slots.bytes / 2);
+}
+
+/// One core moves a fraction of what the link carries.
+void Staging::copyOnHost(uint8_t *to, const uint8_t *from, uint64_t bytes) {
+  constexpr uint64_t bytesPerHelper = 512 << 10, pieceBytes = 128 << 10;
+  unsigned helpers =
+      std::min<uint64_t>({bytes / bytesPerHelper, threads.capacity() - 1, 3});
+  std::atomic<uint64_t> next = 0;
+  auto work = [&](unsigned) {
+    for (uint64_t at = 0; (at = next.fetch_add(pieceBytes)) < bytes;)
+      std::memcpy(to + at, from + at, std::min(bytes - at, pieceBytes));
+  };
+  if (helpers == 0)
+    return work(0);
+  threads.start(helpers, work);
+  work(0);
+  while (!threads.wait(std::chrono::seconds(1))) {
+  }
+}
+
+Status Staging::prepare(uint64_t slotBytes) {
+  if (slots.bytes >= 2 * slotBytes)
     return {};
-  Result<Memory> memory =
-      connection.allocate(2 * slotBytes, Place::SystemBulk);
+  Result<Memory> memory = connection.allocate(2 * slotBytes, Place::SystemBulk);
   CORAL_TRY(memory);
   slots = std::move(*memory);
   return {};
@@ -84,12 +102,12 @@ Status Staging::finish(uint64_t index) {
 Status Staging::upload(uint64_t to, std::span<const uint8_t> from) {
   if (std::optional<uint64_t> pinned = findPinned(from))
     return copyDirectly(to, *pinned, from.size());
-  CORAL_TRY(prepare());
   Chunks chunks(from.size());
+  CORAL_TRY(prepare(chunks.bytes));
   for (uint64_t i = 0; i < chunks.count; ++i) {
     std::span<const uint8_t> chunk = chunks.of(from, i);
     CORAL_TRY(finish(i));
-    std::memcpy(slots.host + slotOffset(i), chunk.data(), chunk.size());
+    copyOnHost(slots.host + slotOffset(i), chunk.data(), chunk.size());
     CORAL_TRY(start(i, to + i * chunks.bytes, slots.address + slotOffset(i),
                     chunk.size()));
   }
@@ -99,8 +117,8 @@ Status Staging::upload(uint64_t to, std::span<const uint8_t> from) {
 Status Staging::download(std::span<uint8_t> to, uint64_t from) {
   if (std::optional<uint64_t> pinned = findPinned(to))
     return copyDirectly(*pinned, from, to.size());
-  CORAL_TRY(prepare());
   Chunks chunks(to.size());
+  CORAL_TRY(prepare(chunks.bytes));
   auto fetch = [&](uint64_t i) {
     return start(i, slots.address + slotOffset(i), from + i * chunks.bytes,
                  chunks.of(to, i).size());
@@ -111,7 +129,7 @@ Status Staging::download(std::span<uint8_t> to, uint64_t from) {
       CORAL_TRY(fetch(i + 1));
     CORAL_TRY(finish(i));
     std::span<uint8_t> chunk = chunks.of(to, i);
-    std::memcpy(chunk.data(), slots.host + slotOffset(i), chunk.size());
+    copyOnHost(chunk.data(), slots.host + slotOffset(i), chunk.size());
   }
   return {};
 }

@@ -4,6 +4,7 @@
 #ifndef CORAL_RUNTIME_NVCOMPUTE_STAGING_H
 #define CORAL_RUNTIME_NVCOMPUTE_STAGING_H
 
+#include "Core/ThreadPool.h"
 #include "NVCompute/Queue.h"
 
 namespace coral::runtime::nvidia {
@@ -26,7 +27,10 @@ private:
   std::optional<uint64_t> findPinned(std::span<const uint8_t> range) const;
   Status copyDirectly(uint64_t to, uint64_t from, uint64_t bytes);
 
-  Status prepare();
+  /// The slots grow with the copies.
+  Status prepare(uint64_t slotBytes);
+  uint64_t slotOffset(uint64_t index) const;
+  void copyOnHost(uint8_t *to, const uint8_t *from, uint64_t bytes);
   /// Has the copy engine move chunk `index` to or from its slot.
   Status start(uint64_t index, uint64_t to, uint64_t from, uint64_t bytes);
   /// Waits until the copy engine is done with the slot of chunk `index`.
@@ -38,6 +42,7 @@ private:
   std::map<uintptr_t, const Memory *> pinnedMemory;
   Memory slots;
   std::array<Queue::Serial, 2> lastUse{};
+  ThreadPool threads;
 };
 
 } // namespace coral::runtime::nvidia

@@ -100,14 +100,17 @@ TEST_P(NVComputeTest, WrapsItsRingAndPushbuffer) {
 }
 
 TEST_P(NVComputeTest, CopiesInChunks) {
-  std::vector<uint8_t> sent((7 << 20) + 3), got(sent.size());
-  for (size_t i = 0; i < sent.size(); ++i)
-    sent[i] = i * 2654435761U >> 24;
   auto device = open();
-  auto buffer = take(device->allocate(sent.size() + 5));
-  ASSERT_TRUE(buffer->write(5, sent));
-  ASSERT_TRUE(buffer->read(5, got));
-  EXPECT_TRUE(got == sent);
+  // The second makes the slots grow.
+  for (size_t bytes : {(1 << 20) + 1, (17 << 20) + 3, (7 << 20) + 3}) {
+    std::vector<uint8_t> sent(bytes), got(bytes);
+    for (size_t i = 0; i < bytes; ++i)
+      sent[i] = (i + bytes) * 2654435761U >> 24;
+    auto buffer = take(device->allocate(bytes + 5));
+    ASSERT_TRUE(buffer->write(5, sent));
+    ASSERT_TRUE(buffer->read(5, got));
+    EXPECT_TRUE(got == sent);
+  }
 }
 
 TEST_P(NVComputeTest, ReachesTheEndOfSixGibibytes) {

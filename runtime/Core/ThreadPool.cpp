@@ -1,12 +1,12 @@
 //===- ThreadPool.cpp - The threads that run workgroups -------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "ThreadPool.h"
+#include "Core/ThreadPool.h"
 
 #include <cfenv>
 #include <sched.h>
 
-namespace coral::runtime::cpu {
+namespace coral::runtime {
 
 static unsigned countCores() {
   cpu_set_t allowed;
@@ -62,4 +62,4 @@ void ThreadPool::serve() {
   }
 }
 
-} // namespace coral::runtime::cpu
+} // namespace coral::runtime

@@ -1,8 +1,8 @@
 //===- ThreadPool.h - The threads that run workgroups ---------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef CORAL_RUNTIME_CPU_THREADPOOL_H
-#define CORAL_RUNTIME_CPU_THREADPOOL_H
+#ifndef CORAL_RUNTIME_CORE_THREADPOOL_H
+#define CORAL_RUNTIME_CORE_THREADPOOL_H
 
 #include <chrono>
 #include <condition_variable>
@@ -10,7 +10,7 @@
 #include <thread>
 #include <vector>
 
-namespace coral::runtime::cpu {
+namespace coral::runtime {
 
 /// Threads that start on first use and sleep between jobs. They have the
 /// default floating-point environment, whatever the application has set.
@@ -43,6 +43,6 @@ private:
   bool closing = false;
 };
 
-} // namespace coral::runtime::cpu
+} // namespace coral::runtime
 
-#endif // CORAL_RUNTIME_CPU_THREADPOOL_H
+#endif // CORAL_RUNTIME_CORE_THREADPOOL_H
