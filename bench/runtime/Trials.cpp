@@ -147,13 +147,57 @@ Figures timeBatches(Contender &runtime, const Sizes &sizes) {
   return figures;
 }
 
-static void timeRoundTrips(Contender &runtime, std::string_view kind,
-                           std::span<uint32_t> sent, std::span<uint32_t> got,
-                           Figures &figures) {
+/// Each launch ends on stores that are slow to drain, and the next one starts
+/// by reading them on other multiprocessors.
+static void scatterInBatches(Contender &runtime, uint32_t elements,
+                             uint32_t replays) {
+  constexpr uint32_t steps = 200;
+  Chain chain(runtime, elements);
+  std::vector<uint32_t> wanted(elements), got(elements);
+  std::iota(wanted.begin(), wanted.end(), 1);
+  std::vector<Call> calls;
+  for (uint32_t step = 0; step < steps; ++step) {
+    calls.push_back(chain.step(step));
+    calls.back().entry = "scatter";
+    auto [mask, salt] = calls.back().params;
+    for (uint32_t i = 0; i < elements; ++i)
+      got[(i * 40503 + salt) & mask] =
+          wanted[(i * 25173 + 4099 * salt) & mask] * 1664525 + salt;
+    std::swap(wanted, got);
+  }
+  runtime.record(calls);
+  for (uint32_t i = 0; i < replays; ++i) {
+    chain.restart();
+    runtime.replay();
+    runtime.read(got.data(), calls.back().result, 0, calls.back().result.bytes);
+    if (got != wanted)
+      fail(concat(runtime.name(), ": a launch of ", calls[0].groups,
+                  " groups missed a write of the one before it"));
+  }
+}
+
+Figures checkOrder(Contender &runtime, const Sizes &sizes) {
+  uint32_t launches = 0;
+  double time = timeOf([&] {
+    for (uint32_t elements = sizes.wideElements;
+         elements >= Chain::workgroupSize; elements /= 4) {
+      scatterInBatches(runtime, elements, sizes.replays);
+      launches += 200 * sizes.replays;
+    }
+  });
+  return {{concat(launches, " launches that scatter, s"), time}};
+}
+
+static void timeRoundTrips(Contender &runtime, const Sizes &sizes,
+                           std::string_view kind, std::span<uint32_t> sent,
+                           std::span<uint32_t> got, Figures &figures) {
   size_t bytes = sent.size_bytes();
   Allocation buffer = runtime.allocate(bytes);
   std::vector<double> up, down;
-  for (uint32_t round = 0; round < 7; ++round) {
+  // Short copies get enough rounds to outlast what the trial before left
+  // behind.
+  size_t rounds = std::clamp<size_t>(sizes.copyBytes / 4 / bytes, 7, 201);
+  for (uint32_t round = 0; round < rounds; ++round) {
     std::iota(sent.begin(), sent.end(), round);
     up.push_back(timeOf([&] { runtime.write(buffer, sent.data(), bytes); }));
     down.push_back(timeOf([&] { runtime.read(got.data(), buffer, 0, bytes); }));
@@ -175,7 +219,7 @@ Figures timeCopies(Contender &runtime, const Sizes &sizes) {
   for (auto [kind, host] :
        {std::pair{"pageable", pageable.data()}, {"pinned", pinned}})
     for (size_t words : {most / 4096, most / 256, most / 16, most})
-      timeRoundTrips(runtime, kind, {host, words}, {host + most, words},
+      timeRoundTrips(runtime, sizes, kind, {host, words}, {host + most, words},
                      figures);
   return figures;
 }

@@ -33,6 +33,8 @@ void warmUp(Contender &runtime, const Sizes &sizes);
 void getFirstResult(Contender &runtime);
 Figures timeLaunches(Contender &runtime, const Sizes &sizes);
 Figures timeBatches(Contender &runtime, const Sizes &sizes);
+/// Batches that are made to show a launch that misses an earlier one's write.
+Figures checkOrder(Contender &runtime, const Sizes &sizes);
 Figures timeCopies(Contender &runtime, const Sizes &sizes);
 /// The largest binding and the largest grid.
 Figures reachLimits(Contender &runtime, const Sizes &sizes);

@@ -94,11 +94,10 @@ static Status runTrials(std::string_view names, std::span<const Opener> openers,
     Figures (*run)(Contender &, const Sizes &);
     bool isCompared;
   };
-  static constexpr Trial trials[] = {{"launch", timeLaunches, true},
-                                     {"batch", timeBatches, true},
-                                     {"copy", timeCopies, true},
-                                     {"limits", reachLimits, false},
-                                     {"endurance", endure, false}};
+  static constexpr Trial trials[] = {
+      {"launch", timeLaunches, true}, {"batch", timeBatches, true},
+      {"copy", timeCopies, true},     {"order", checkOrder, false},
+      {"limits", reachLimits, false}, {"endurance", endure, false}};
   std::vector<std::string_view> wanted = splitAt(names, ',');
   for (std::string_view name : wanted)
     if (name != "start" && !std::ranges::count(trials, name, &Trial::name))
@@ -131,7 +130,7 @@ static Status dispatch(tools::Words words) {
       "coral-bench-runtime", "BINARY",
       "Times the runtime, and checks every result. BINARY is kernels.wgsl,\n"
       "compiled for the device.");
-  std::string device, names = "start,launch,batch,copy,limits,endurance";
+  std::string device, names = "start,launch,batch,copy,order,limits,endurance";
   bool withLibcuda = false, isSmall = false;
   line.addString("--device", "D", "Coral's device (default: the best one)",
                  device);

@@ -12,6 +12,13 @@ fn mix(@builtin(global_invocation_id) id: vec3<u32>) {
     result[id.x] = source[(id.x + 4099u * p.salt) & p.mask] * 1664525u + p.salt;
 }
 
+// The same, with each lane's load and store in a cache line of its own.
+@compute @workgroup_size(128)
+fn scatter(@builtin(global_invocation_id) id: vec3<u32>) {
+    result[(id.x * 40503u + p.salt) & p.mask] =
+        source[(id.x * 25173u + 4099u * p.salt) & p.mask] * 1664525u + p.salt;
+}
+
 @compute @workgroup_size(256)
 fn fill(@builtin(global_invocation_id) id: vec3<u32>) {
     result[id.x] = id.x * 2654435761u + p.salt;
