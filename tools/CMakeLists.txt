@@ -1,3 +1,3 @@
-foreach(dir Common coral coral-run coral-opt coral-ptxas coral-translate libcoral coral-plugin)
+foreach(dir Common coral coral-run coral-opt coral-ptxas coral-sass-opt coral-translate libcoral coral-plugin)
   add_subdirectory(${dir})
 endforeach()

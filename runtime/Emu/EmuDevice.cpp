@@ -3,6 +3,7 @@
 
 #include "Core/RangeAllocator.h"
 #include "coral/Emulator/Emulator.h"
+#include "coral/ISA/CycleModel.h"
 #include "coral/Runtime/Binaries.h"
 #include "coral/Runtime/Driver.h"
 #include "coral/Support/Bytes.h"
@@ -118,9 +119,13 @@ private:
   void count(const emu::Statistics &statistics) {
     counted["warp_instructions"] += statistics.warpInstructions;
     counted["thread_instructions"] += statistics.threadInstructions;
+    isa::CycleModel model(*isa::findChip(info().target));
     for (unsigned opcode = 0; opcode < isa::numOpcodes; ++opcode)
-      if (uint64_t issued = statistics.byOpcode[opcode])
+      if (uint64_t issued = statistics.byOpcode[opcode]) {
         counted[concat("opcode.", isa::getName(isa::Opcode(opcode)))] += issued;
+        model.add(isa::Opcode(opcode), issued);
+      }
+    counted["modelled_cycles"] += model.getCycles();
   }
 
   Addresses addresses;

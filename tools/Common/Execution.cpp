@@ -9,6 +9,19 @@ namespace coral::tools {
 
 using namespace runtime;
 
+Result<Sources> readSources(const RunOptions &options) {
+  Sources sources;
+  for (const auto &[slot, input] : options.inputs) {
+    Result<Source> source = readSource(input.text);
+    if (!source)
+      return Failure{
+          source.failure().kind,
+          concat("the source of ", slot.str(), ": ", source.failure().message)};
+    sources.emplace(slot, std::move(*source));
+  }
+  return sources;
+}
+
 Result<Arguments> Execution::upload(const binary::KernelInfo &kernel,
                                     const RunOptions &options) {
   Arguments arguments;
@@ -22,11 +35,17 @@ Result<Arguments> Execution::upload(const binary::KernelInfo &kernel,
       arguments.emplace(slot, source.data);
       continue;
     }
-    Result<std::unique_ptr<Buffer>> buffer = gpu->allocate(source.data.size());
-    CORAL_TRY(buffer);
-    CORAL_TRY((*buffer)->write(0, source.data));
-    arguments.emplace(slot, BufferRange::whole(**buffer));
-    buffers.emplace(slot, std::move(*buffer));
+    std::unique_ptr<Buffer> &buffer = buffers[slot];
+    const binary::Binding *binding = findBinding(kernel, slot);
+    bool isIntact = buffer && binding && !binding->writable;
+    if (!buffer) {
+      Result<std::unique_ptr<Buffer>> fresh = gpu->allocate(source.data.size());
+      CORAL_TRY(fresh);
+      buffer = std::move(*fresh);
+    }
+    if (!isIntact)
+      CORAL_TRY(buffer->write(0, source.data));
+    arguments.emplace(slot, BufferRange::whole(*buffer));
   }
   return arguments;
 }
@@ -38,34 +57,40 @@ Execution::prepare(std::unique_ptr<Device> device, const Program &program,
   self->gpu = std::move(device);
   Result<std::vector<uint8_t>> binary = program.binaryFor(self->gpu->info());
   CORAL_TRY(binary);
-  Result<std::unique_ptr<Module>> module = self->gpu->load(*binary);
+  CORAL_TRY(self->restart(*binary, options));
+  return self;
+}
+
+Status Execution::restart(std::span<const uint8_t> binary,
+                          const RunOptions &options) {
+  Result<std::unique_ptr<Module>> module = gpu->load(binary);
   CORAL_TRY(module);
-  self->loaded = std::move(*module);
-  Result<const Kernel *> kernel = self->loaded->findKernel(options.entry);
+  loaded = std::move(*module);
+  Result<const Kernel *> kernel = loaded->findKernel(options.entry);
   CORAL_TRY(kernel);
 
-  Result<Arguments> arguments = self->upload((*kernel)->info(), options);
+  Result<Arguments> arguments = upload((*kernel)->info(), options);
   CORAL_TRY(arguments);
-  Result<Launch> launch =
+  Result<Launch> made =
       makeLaunch(**kernel, *options.groups, options.block, *arguments);
-  CORAL_TRY(launch);
-  self->launch = std::move(*launch);
-  self->launch.dynamicSharedBytes = options.dynamicSharedBytes;
-  return self;
+  CORAL_TRY(made);
+  launch = std::move(*made);
+  launch.dynamicSharedBytes = options.dynamicSharedBytes;
+  return {};
 }
 
 DeviceKind Execution::deviceKind() const {
   return (*findDriver(gpu->info().id))->kind;
 }
 
-Result<std::vector<double>> Execution::benchmark(unsigned count) {
+Result<std::vector<double>>
+Execution::benchmark(unsigned count, std::chrono::milliseconds warmUp) {
   if (deviceKind() != DeviceKind::GPU)
     return gpu->time(launch, count);
 
-  // An idle card takes about a second of load to reach its working clock.
   using namespace std::chrono_literals;
   System &system = System::host();
-  System::Duration end = system.now() + 1s;
+  System::Duration end = system.now() + warmUp;
   for (unsigned batch = 1; system.now() < end;) {
     System::Duration start = system.now();
     CORAL_TRY(gpu->time(launch, batch));
@@ -104,6 +129,13 @@ std::optional<ScalarType> Execution::elementType(Slot slot) const {
             ScalarType::named(binding->elementType))
       return type;
   return sources.at(slot).type;
+}
+
+ScalarType Execution::viewOf(Slot slot) const {
+  constexpr ScalarType word{ScalarType::Unsigned, 4},
+      byte{ScalarType::Unsigned, 1};
+  ScalarType type = elementType(slot).value_or(word);
+  return sources.at(slot).data.size() % type.bytes ? byte : type;
 }
 
 } // namespace coral::tools

@@ -12,12 +12,17 @@ namespace coral::tools {
 
 using Sources = std::map<runtime::Slot, Source>;
 
+Result<Sources> readSources(const RunOptions &options);
+
 class Execution {
 public:
   /// Loads the program and copies the sources, which must outlive the result.
   static Result<std::unique_ptr<Execution>>
   prepare(std::unique_ptr<runtime::Device> device, const Program &program,
           const Sources &sources, const RunOptions &options);
+
+  /// Starts again from the sources, with another binary of the same program.
+  Status restart(std::span<const uint8_t> binary, const RunOptions &options);
 
   const runtime::Device &device() const { return *gpu; }
   const runtime::Module &module() const { return *loaded; }
@@ -26,8 +31,11 @@ public:
   Status run() { return gpu->run({&launch, 1}); }
   /// Launches once, and gives the milliseconds that it took.
   Result<std::vector<double>> runTimed() { return gpu->time(launch, 1); }
-  /// Brings a GPU up to its working clock, then times `count` launches.
-  Result<std::vector<double>> benchmark(unsigned count);
+  /// Brings a GPU up to its working clock, then times `count` launches. An idle
+  /// card needs about a second of load.
+  Result<std::vector<double>>
+  benchmark(unsigned count,
+            std::chrono::milliseconds warmUp = std::chrono::seconds(1));
 
   runtime::DeviceKind deviceKind() const;
   /// The slots that the kernel may change.
@@ -36,6 +44,8 @@ public:
   Result<OwnedBytes> read(runtime::Slot slot) const;
   /// The type that the kernel gives a slot's elements, or else its source.
   std::optional<ScalarType> elementType(runtime::Slot slot) const;
+  /// The same, but data of unknown or mixed type is seen as words or as bytes.
+  ScalarType viewOf(runtime::Slot slot) const;
 
 private:
   explicit Execution(const Sources &sources) : sources(sources) {}

@@ -25,7 +25,6 @@ public:
   Status perform();
 
 private:
-  Status readSources();
   Result<std::unique_ptr<Execution>> prepareOn(const std::string &deviceId);
   void warnOfStrayBindings() const;
   Status reflect() const;
@@ -34,7 +33,6 @@ private:
   Status print(Slot slot);
   /// The number of values that are beyond the tolerance.
   Result<uint64_t> checkAgainst(Execution &reference);
-  ScalarType viewOf(Slot slot) const;
   /// The emulator's time says nothing about a GPU's, so it launches only once.
   bool repeats() const {
     return options.repeat && main->deviceKind() != DeviceKind::Emulator;
@@ -48,18 +46,6 @@ private:
 };
 
 } // namespace
-
-Status Run::readSources() {
-  for (const auto &[slot, input] : options.inputs) {
-    Result<Source> source = readSource(input.text);
-    if (!source)
-      return Failure{
-          source.failure().kind,
-          concat("the source of ", slot.str(), ": ", source.failure().message)};
-    sources.emplace(slot, std::move(*source));
-  }
-  return {};
-}
 
 Result<std::unique_ptr<Execution>> Run::prepareOn(const std::string &deviceId) {
   Result<std::unique_ptr<Device>> device =
@@ -99,20 +85,12 @@ Status Run::launchFirst() {
   return {};
 }
 
-/// Data of unknown or mixed type is seen as words, or failing that as bytes.
-ScalarType Run::viewOf(Slot slot) const {
-  constexpr ScalarType word{ScalarType::Unsigned, 4},
-      byte{ScalarType::Unsigned, 1};
-  ScalarType type = main->elementType(slot).value_or(word);
-  return sources.at(slot).data.size() % type.bytes ? byte : type;
-}
-
 Status Run::save(Slot slot, const std::string &path) const {
   Result<OwnedBytes> data = main->read(slot);
   CORAL_TRY(data);
   std::string header;
   if (path.ends_with(".npy")) {
-    ScalarType type = viewOf(slot);
+    ScalarType type = main->viewOf(slot);
     header = textOf(sources.at(slot).npyHeader);
     if (header.empty())
       header = makeNpyHeader(type, data->size() / type.bytes);
@@ -123,7 +101,7 @@ Status Run::save(Slot slot, const std::string &path) const {
 Status Run::print(Slot slot) {
   Result<OwnedBytes> data = main->read(slot);
   CORAL_TRY(data);
-  return report.addValues(slot, viewOf(slot), data->span());
+  return report.addValues(slot, main->viewOf(slot), data->span());
 }
 
 Result<uint64_t> Run::checkAgainst(Execution &reference) {
@@ -134,7 +112,7 @@ Result<uint64_t> Run::checkAgainst(Execution &reference) {
     Result<OwnedBytes> got = main->read(slot), wanted = reference.read(slot);
     CORAL_TRY(got);
     CORAL_TRY(wanted);
-    ScalarType type = viewOf(slot);
+    ScalarType type = main->viewOf(slot);
     Comparison comparison =
         compare(type, got->span(), wanted->span(), tolerance);
     report.addComparison(slot, type, comparison, got->span(), wanted->span());
@@ -150,7 +128,9 @@ Result<uint64_t> Run::checkAgainst(Execution &reference) {
 
 Status Run::perform() {
   CORAL_TRY(options.validate());
-  CORAL_TRY(readSources());
+  Result<Sources> read = readSources(options);
+  CORAL_TRY(read);
+  sources = std::move(*read);
   Result<std::unique_ptr<Execution>> prepared = prepareOn(options.device);
   CORAL_TRY(prepared);
   main = std::move(*prepared);

@@ -142,38 +142,54 @@ static void addResultOptions(CommandLine &line, RunOptions &options) {
   line.add("--check-against", "DEVICE",
            "run there too, and compare the written bindings",
            takeDevice(options.referenceDevice));
-  line.add("--tolerance", "ULP|TIER",
-           "what that comparison allows, such as 2 or ANALYTICAL; default: 0",
-           [&](std::string_view text) -> Status {
-             Result<Tolerance> tolerance = Tolerance::parse(text);
-             CORAL_TRY(tolerance);
-             options.tolerance = *tolerance;
-             return {};
-           });
+  options.addToleranceTo(line);
 
   line.addHeading("Reports");
-  line.add("--repeat", "N", "warm the device up, then time N more launches",
-           [&](std::string_view text) {
-             return parseCount(text, 1, options.repeat);
-           });
+  options.addRepeatTo(line);
   line.addFlag("--json", "print one JSON object with all that was asked for",
                options.json);
   line.addString("--reflect", "OUT.json",
                  "describe the kernels and their parameters", options.reflect);
 }
 
-void RunOptions::addTo(CommandLine &line) {
+void RunOptions::addLaunchTo(CommandLine &line) {
   addLaunchOptions(line, *this);
-  addResultOptions(line, *this);
   line.addEpilogue(R"(
 A SOURCE is a .npy file, any other file as raw bytes, zeros:BYTES, or typed values
 such as f64:1,2.5. The type may change, for a struct: u32:100,f64:0.5.
 )");
 }
 
-Status RunOptions::validate() const {
+void RunOptions::addToleranceTo(CommandLine &line) {
+  line.add("--tolerance", "ULP|TIER",
+           "how far results may differ, such as 2 or ANALYTICAL; default: 0",
+           [this](std::string_view text) -> Status {
+             Result<Tolerance> parsed = Tolerance::parse(text);
+             CORAL_TRY(parsed);
+             tolerance = *parsed;
+             return {};
+           });
+}
+
+void RunOptions::addRepeatTo(CommandLine &line) {
+  line.add(
+      "--repeat", "N", "warm the device up, then time N more launches",
+      [this](std::string_view text) { return parseCount(text, 1, repeat); });
+}
+
+void RunOptions::addTo(CommandLine &line) {
+  addLaunchTo(line);
+  addResultOptions(line, *this);
+}
+
+Status RunOptions::validateLaunch() const {
   if (!groups)
     return usageFailure("give the number of workgroups with --groups X[,Y,Z]");
+  return {};
+}
+
+Status RunOptions::validate() const {
+  CORAL_TRY(validateLaunch());
   if (tolerance && referenceDevice.empty())
     return usageFailure("--tolerance needs --check-against DEVICE");
   auto checkBound = [&](std::string_view option, Slot slot) -> Status {

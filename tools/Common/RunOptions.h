@@ -40,6 +40,12 @@ struct RunOptions {
   void addTo(CommandLine &line);
   /// Checks what no single option can.
   Status validate() const;
+
+  // Parts of those two, for other commands that launch a kernel.
+  void addLaunchTo(CommandLine &line);
+  void addToleranceTo(CommandLine &line);
+  void addRepeatTo(CommandLine &line);
+  Status validateLaunch() const;
 };
 
 } // namespace coral::tools

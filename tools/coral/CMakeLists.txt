@@ -1,3 +1,3 @@
 coral_add_program(coral LAYER LLVM STATIC
-  SOURCES Cache.cpp Compile.cpp Disassemble.cpp Doctor.cpp Ptxas.cpp SelfTest.cpp coral.cpp
+  SOURCES Cache.cpp Compile.cpp Disassemble.cpp Doctor.cpp Ptxas.cpp Tune.cpp SelfTest.cpp coral.cpp
   LINK CoralCache CoralCommands CoralCompiler)

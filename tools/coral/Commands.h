@@ -11,6 +11,7 @@ namespace coral::tools {
 /// Each takes the words after its name.
 Status compileCommand(Words words);
 Status runCommand(Words words);
+Status tuneCommand(Words words);
 Status disassembleCommand(Words words);
 Status doctorCommand(Words words);
 Status cacheCommand(Words words);
