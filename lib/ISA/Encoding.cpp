@@ -178,6 +178,8 @@ bool Encoder::addValue(const OperandSpec &spec, const Operand &operand) {
     return operand.isZero();
   if (spec.place == Place::Offset)
     return addSigned(spec.position, spec.size, int32_t(operand.value));
+  if (spec.place == Place::Reversed)
+    return add(spec.position, spec.size, operand.value ^ lowMask(spec.size));
   if (spec.place == Place::SplitTable)
     return add(spec.position, 3, operand.value & 7) &&
            add(spec.position + 8, 5, operand.value >> 3);
@@ -262,6 +264,8 @@ uint32_t decodeValue(const OperandSpec &spec, Bits word, uint32_t address) {
     return zeroRegister;
   case Place::Offset:
     return signExtend(field, spec.size);
+  case Place::Reversed:
+    return field ^ lowMask(spec.size);
   case Place::SplitTable:
     return (field & 7) | extract(word, spec.position + 8, 5) << 3;
   case Place::Branch:

@@ -607,6 +607,14 @@ void addWideLoadsAndStores(Builder &table) {
   addWideAccess<1>({0x381, 32, 90, 76}, [&](unsigned code) {
     return load(ROW(LDG, Memory, code), MemorySpace::Global).fixed(noU);
   });
+  // With PT it is the plain LDG.
+  load(ROW(LDG_OR_ZERO, Memory, 0x981), MemorySpace::Global)
+      .sources({wideBase, ureg(32).pair(), offset24,
+                Spec(OperandKind::Pred, 64, 3, Place::Reversed).neg(67)})
+      .fixed(noU | bitsAt(uniformBit) | bitsAt(90))
+      .when([](Modifiers modifiers, Operands operands) {
+        return hasBase<1>(modifiers, operands) && !operands[4].isTrue();
+      });
   addWideAccess<1>({0x980, 32, 90, 76, offset(32, 32)}, [&](unsigned code) {
     return load(ROW(LD, Memory, code), MemorySpace::Generic);
   });

@@ -56,6 +56,7 @@ enum class Place : uint8_t {
   Absent,     ///< Must be RZ or URZ, and takes no bits.
   Offset,     ///< A signed number at `position`.
   Branch,     ///< A distance, split over two ranges of bits.
+  Reversed,   ///< The complement of the number, at `position`.
   SplitTable, ///< Three bits at `position`, and five a byte further on.
 };
 

@@ -158,6 +158,16 @@ void load(Step &step) {
     writeLoaded(step, *pointers);
 }
 
+void loadOrZero(Step &step) {
+  Mask lanes = step.lanes;
+  step.lanes &= step.test(4);
+  load(step);
+  step.lanes ^= lanes;
+  for (unsigned part = 0; part < step.op.widths[0]; ++part)
+    step.write(0, Lanes{}, part);
+  step.lanes = lanes;
+}
+
 void loadConstant(Step &step) {
   const Operand &constant = step.operand(1);
   Lanes index = step.read(2);
@@ -294,6 +304,7 @@ Handler findMemoryHandler(Opcode opcode) {
   static constexpr HandlerRow rows[] = {
       {LDC, loadConstant},
       {LDG, load},
+      {LDG_OR_ZERO, loadOrZero},
       {LD, load},
       {LDS, load},
       {LDL, load},

@@ -150,13 +150,14 @@ enum class Opcode : uint8_t {
   // Mod::Descriptor. Order is CONSTANT, or STRONG_SM STRONG_GPU STRONG_SYS.
   LDC, ///< d = constant index; index is RZ or a byte offset. Size
   LDG, ///< d = address. Size, order, EF EL LU EU NA, LTC64B LTC128B LTC256B
-  STG, ///< = address data. Size, order, EF EL LU EU NA
-  LD,  ///< As LDG
-  ST,  ///< As STG
-  LDS, ///< d = address. Size
-  STS, ///< = address data. Size
-  LDL, ///< d = address. Size, LU
-  STL, ///< = address data. Size
+  LDG_OR_ZERO, ///< d = address p; zero, and no access, unless p. As LDG
+  STG,         ///< = address data. Size, order, EF EL LU EU NA
+  LD,          ///< As LDG
+  ST,          ///< As STG
+  LDS,         ///< d = address. Size
+  STS,         ///< = address data. Size
+  LDL,         ///< d = address. Size, LU
+  STL,         ///< = address data. Size
 
   // Atomics. The operation is ADD MIN MAX INC DEC AND OR XOR EXCH; the type is
   // (U32) S32 B64 S64, or with ADD outside shared memory F32 (which flushes

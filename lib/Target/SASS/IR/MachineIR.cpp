@@ -81,6 +81,7 @@ unsigned Inst::getAddressOperand() const {
     return noIndex;
   switch (opcode) {
   case Opcode::LDG:
+  case Opcode::LDG_OR_ZERO:
   case Opcode::STG:
   case Opcode::LDS:
   case Opcode::STS:

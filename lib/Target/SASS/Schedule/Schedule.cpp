@@ -203,7 +203,7 @@ static void issueLazily(const DependenceGraph &graph, Progress &progress) {
   for (auto [node, entry] : llvm::enumerate(graph.nodes)) {
     // A load for a later block was put here so that it has time to arrive.
     bool isPrefetch =
-        entry.inst->is(Opcode::LDG) &&
+        (entry.inst->is(Opcode::LDG) || entry.inst->is(Opcode::LDG_OR_ZERO)) &&
         llvm::none_of(entry.succs,
                       std::mem_fn(&DependenceGraph::Edge::latency));
     if (!progress.isIssued(node) &&

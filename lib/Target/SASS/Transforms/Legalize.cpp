@@ -96,11 +96,25 @@ bool Legalizer::fixSources(Inst &inst) {
   return commuteToLegal(function, inst);
 }
 
+/// A load that gives the zero itself saves the move, and its result is not live
+/// before it.
+static void useZeroingLoad(const Function &function, Inst &inst) {
+  if (!inst.is(Opcode::LDG) || !inst.otherwise.isZero())
+    return;
+  Inst zeroing = inst;
+  zeroing.opcode = Opcode::LDG_OR_ZERO;
+  zeroing.operands.push_back(std::exchange(zeroing.guard, Operand::always()));
+  zeroing.otherwise = {};
+  if (isLegal(function, zeroing))
+    inst = std::move(zeroing);
+}
+
 Status Legalizer::add(Inst inst) {
   source = inst.source;
   if (inst.isMachine() && !commuteToLegal(function, inst) && !fixSources(inst))
     return inputFailure("internal error: no encoding for '" +
                         toString(function, inst) + "'");
+  useZeroingLoad(function, inst);
   // These registers are overwritten or handed on, so they are not shared.
   if (!inst.otherwise.isNone() && !inst.otherwise.isValues())
     inst.otherwise = materialize(inst.otherwise, inst.getWidth(0));
