@@ -1,4 +1,4 @@
 coral_add_library(CoralOptimizer LAYER LLVM
-  SOURCES FoldGuards.cpp GenericPointers.cpp GPUCostModel.cpp MemoryAccess.cpp Optimizer.cpp
-          RespectFences.cpp Rewrite.cpp RunPasses.cpp
+  SOURCES EnumerateGuards.cpp FoldGuards.cpp GenericPointers.cpp GPUCostModel.cpp MemoryAccess.cpp
+          Optimizer.cpp RespectFences.cpp Rewrite.cpp RunPasses.cpp
   UPSTREAM LLVMPasses)

@@ -64,8 +64,8 @@ void coral::optimizeModule(Module &module, const TargetOptions &options) {
                           "coral-fold-guards", "sroa", "early-cse<memssa>",
                           combine, simplifyBranches);
   }
-  llvm::append_values(passes, "correlated-propagation", "coral-fold-guards",
-                      "sroa");
+  llvm::append_values(passes, "correlated-propagation",
+                      "coral-enumerate-guards", "coral-fold-guards", "sroa");
   if (options.optLevel >= 2)
     llvm::append_values(passes, "gvn<no-pre;no-load-pre>", "dse",
                         "loop-mssa(licm<allowspeculation>)");
