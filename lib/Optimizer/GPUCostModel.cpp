@@ -155,6 +155,10 @@ void GPUCostModel::getUnrollingPreferences(
   preferences.PartialThreshold = factor * partialUnrollSize;
   preferences.Partial = preferences.Runtime =
       loop->isInnermost() && loop->getNumBlocks() == 1;
+  // Copies of pure arithmetic take no more registers, as hoisted loads would.
+  if (none_of(*loop->getHeader(),
+              std::mem_fn(&Instruction::mayReadOrWriteMemory)))
+    factor *= 2;
   preferences.MaxCount = preferences.DefaultUnrollRuntimeCount = factor;
 }
 

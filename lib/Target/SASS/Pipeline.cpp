@@ -43,9 +43,11 @@ public:
       return roundUp(pressure + 3);
     // With half the warps resident, more of them hide less than more room does.
     unsigned roomy = roundUp(pressure + std::max(8U, pressure / 4));
-    return 2 * getWarps(roomy) >= chip.maxWarps
-               ? roomy
-               : roundUp(pressure + std::max(2U, pressure / 8));
+    if (2 * getWarps(roomy) >= chip.maxWarps)
+      return roomy;
+    // Among the last few warps, each one that is lost is a large part.
+    unsigned snug = roundUp(pressure + std::max(2U, pressure / 8));
+    return 4 * getWarps(snug) >= chip.maxWarps ? snug : roundUp(pressure + 2);
   }
 
   unsigned most;

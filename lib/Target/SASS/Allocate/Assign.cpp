@@ -43,6 +43,8 @@ private:
     bool crossesBlocks = false;
     /// Values that are read at the same time, and should be in the other bank.
     SmallVector<Rival, 0> rivals;
+    /// An own value and another that meet in a copy, but not in one move.
+    SmallVector<std::pair<Value, Value>, 0> crossings;
     /// Where a memory instruction reads a slot, some time after it issues.
     SmallVector<std::pair<uint32_t, uint32_t>, 0> lateReads;
   };
@@ -51,6 +53,7 @@ private:
   };
 
   void noteRivals(const Inst &inst, const Inst *previous, float weight);
+  void noteCrossings(const Inst &copy);
   std::vector<uint32_t> getOrder(Strategy strategy) const;
   Register &getRegister(RegClass regClass, unsigned number);
   bool isFree(const Bundle &bundle, unsigned first);
@@ -81,6 +84,8 @@ Assigner::Assigner(const Function &function, const Bundles &bundles,
     const Inst *previous = nullptr;
     for (const Inst &inst : block.insts) {
       position += 2;
+      if (inst.pseudo == Pseudo::Copy)
+        noteCrossings(inst);
       if (!inst.isMachine())
         continue;
       noteRivals(inst, std::exchange(previous, &inst), flow.getFrequency(id));
@@ -122,6 +127,25 @@ void Assigner::noteRivals(const Inst &inst, const Inst *previous,
       if (own != other)
         infos[bundles.places[own].bundle].rivals.push_back(
             {own, other, weight / float(read.size() * read.size())});
+}
+
+/// A tuple that takes the registers of its own sources in another order needs
+/// swaps, which take three dependent instructions each.
+void Assigner::noteCrossings(const Inst &copy) {
+  constexpr size_t widestTuple = 4;
+  SmallVector<Value, widestTuple> to, from;
+  forEachDef(copy, [&](Value value) { to.push_back(value); });
+  forEachUse(copy, [&](Value value) { from.push_back(value); });
+  if (to.size() != from.size() || to.size() > widestTuple)
+    return;
+  for (auto [result, own] : llvm::zip(to, from))
+    for (Value other : from)
+      if (other != own) {
+        infos[bundles.places[result].bundle].crossings.emplace_back(result,
+                                                                    other);
+        infos[bundles.places[other].bundle].crossings.emplace_back(other,
+                                                                   result);
+      }
 }
 
 std::vector<uint32_t> Assigner::getOrder(Strategy strategy) const {
@@ -210,6 +234,12 @@ unsigned Assigner::choose(uint32_t index, bool comfortable) {
                   ? 2
                   : 0;
     }
+    for (auto [own, other] : infos[index].crossings)
+      cost +=
+          comfortable && placed[bundles.places[other].bundle] &&
+                  result.registers[other] == first + bundles.places[own].slot
+              ? 2
+              : 0;
     // A narrow bundle fills a gap before it breaks up a wider one.
     if (width < 4 && !getRegister(bundle.regClass, first ^ width).busy[start])
       cost += 1;

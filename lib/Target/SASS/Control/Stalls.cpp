@@ -98,6 +98,25 @@ unsigned StallSetter::findShortfall(uint32_t earlier, uint32_t later,
   return shortfall;
 }
 
+/// A warp that has to wait anyway lets the others go first. So does one that
+/// has issued for long: it would starve the warps that are about to start
+/// loads.
+static void setYields(llvm::MutableArrayRef<isa::Instruction> code) {
+  constexpr unsigned leastYieldingStall = 3, longestTurn = 16;
+  unsigned turn = 0;
+  for (isa::Instruction &instruction : code) {
+    isa::Control &control = instruction.control;
+    turn += control.stall;
+    control.yield =
+        control.stall > 11 ||
+        ((control.stall >= leastYieldingStall ||
+          (turn >= longestTurn && control.stall > 1)) &&
+         isa::getProperties(instruction.opcode).pipe != isa::Pipe::Branch);
+    if (control.yield)
+      turn = 0;
+  }
+}
+
 void StallSetter::run() {
   for (auto [index, instruction] : llvm::enumerate(listing.code)) {
     // An instruction after a call does not see the callee's.
@@ -110,13 +129,7 @@ void StallSetter::run() {
       listing.code[pred].control.stall += findShortfall(pred, index, 0);
     });
 
-  // A warp that has to wait anyway lets the others go first, as ptxas's do.
-  constexpr unsigned leastYieldingStall = 3;
-  for (isa::Instruction &instruction : listing.code)
-    instruction.control.yield =
-        instruction.control.stall > 11 ||
-        (instruction.control.stall >= leastYieldingStall &&
-         isa::getProperties(instruction.opcode).pipe != isa::Pipe::Branch);
+  setYields(listing.code);
 }
 
 void sass::setStalls(Listing &listing) { StallSetter(listing).run(); }

@@ -107,15 +107,15 @@ static Status optimizeAccesses(Module &module,
   CORAL_TRY(runPasses(module, shareAndHoist));
   forEachDefinition(module, scalarizeMaskPhis);
   forEachDefinition(module, sass::mergeAccesses);
-  bool skewed = false;
+  bool repeats = false;
   for (const binary::KernelInfo &kernel : kernels) {
     Function &function = *module.getFunction(kernel.symbol);
     if (options.runs("prefetch"))
-      sass::prefetchLoads(function);
+      repeats |= sass::prefetchLoads(function);
     if (options.runs("skew"))
-      skewed |= sass::skewSharedMemory(function, kernel.workgroupSize, chip);
+      repeats |= sass::skewSharedMemory(function, kernel.workgroupSize, chip);
   }
-  return skewed ? runPasses(module, shareAndHoist) : Status();
+  return repeats ? runPasses(module, shareAndHoist) : Status();
 }
 
 Status sass::prepareModule(Module &module, ArrayRef<binary::KernelInfo> kernels,

@@ -32,8 +32,9 @@ void splitAddresses(llvm::Function &function);
 /// Joins accesses at consecutive offsets into 64-bit and 128-bit ones.
 void mergeAccesses(llvm::Function &function);
 
-/// Issues the read-only loads of a loop with a barrier one iteration early.
-void prefetchLoads(llvm::Function &function);
+/// Issues the read-only loads of loops for later iterations. Returns whether
+/// that left repeated work behind.
+bool prefetchLoads(llvm::Function &function);
 
 /// Whether nothing writes what a pointer points to while the kernel runs.
 bool isReadOnly(const llvm::Value *pointer);
