@@ -7,7 +7,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "AttachTarget.h"
+#include "Passes.h"
 
 #include "coral-c/Compiler.h"
 #include "coral/Dialect/Attributes.h"
@@ -53,6 +53,18 @@ void unwrapLibraryFunctions(llvm::Module &module) {
   }
 }
 
+/// `gpu.dynamic_shared_memory` lowers to the definition of an empty array,
+/// which could lie on top of another variable. The waist has a declaration.
+void declareDynamicSharedMemory(llvm::Module &module) {
+  for (llvm::GlobalVariable &variable : module.globals()) {
+    if (variable.getName().starts_with("__dynamic_shmem__") &&
+        variable.getValueType()->isEmptyTy()) {
+      variable.setInitializer(nullptr);
+      variable.setLinkage(llvm::GlobalValue::ExternalLinkage);
+    }
+  }
+}
+
 std::optional<Object> translateToBitcode(gpu::GPUModuleOp module,
                                          const gpu::TargetOptions &options) {
   // Translation takes default alignments from the layout, so it has to be the
@@ -69,6 +81,7 @@ std::optional<Object> translateToBitcode(gpu::GPUModuleOp module,
   if (!translated)
     return std::nullopt;
   unwrapLibraryFunctions(*translated);
+  declareDynamicSharedMemory(*translated);
   if (auto inspect = options.getInitialLlvmIRCallback())
     inspect(*translated);
   Object bitcode;

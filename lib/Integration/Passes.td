@@ -17,3 +17,14 @@ def AttachTargetPass : Pass<"coral-attach-target"> {
     Option<"moduleMatcher", "module", "std::string", "",
            "A regular expression for the names of the modules; default: all">];
 }
+
+def LowerVectorsPass : Pass<"coral-lower-vectors"> {
+  let summary = "Rewrite vector operations to those that convert-gpu-to-nvvm takes";
+  let description = [{
+    Lowers contractions, transposes, transfers of one dimension and the like.
+    A masked access becomes an `scf.if` for each element.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::memref::MemRefDialect",
+                           "::mlir::scf::SCFDialect", "::mlir::ub::UBDialect"];
+}

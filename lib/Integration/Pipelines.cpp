@@ -1,7 +1,7 @@
 //===- Pipelines.cpp - Whole pipelines, and their registration ------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "AttachTarget.h"
+#include "Passes.h"
 
 #include "coral/Conversion/CoralToLLVM.h"
 #include "coral/Dialect/Passes.h"
@@ -44,15 +44,18 @@ void buildGPUPipeline(OpPassManager &passes,
   // Constants inside a kernel can be folded, and parameters cannot.
   passes.addPass(createGpuLaunchSinkIndexComputationsPass());
   passes.addPass(createGpuKernelOutliningPass());
+  // These come before any pass that folds, which would use the host's libm.
+  passes.addNestedPass<gpu::GPUModuleOp>(ir::createLowerF32Pass());
+  passes.addNestedPass<gpu::GPUModuleOp>(ir::createLowerF64Pass());
   passes.addPass(createConvertVectorToSCFPass());
+  passes.addPass(createLowerVectorsPass());
   passes.addPass(memref::createExpandStridedMetadataPass());
   passes.addPass(createLowerAffinePass());
   passes.addPass(createSCFToControlFlowPass());
 
   OpPassManager &kernels = passes.nest<gpu::GPUModuleOp>();
-  kernels.addPass(ir::createLowerF32Pass());
-  kernels.addPass(ir::createLowerF64Pass(
-      {options.df64 ? ir::F64Lowering::DF64 : ir::F64Lowering::Native}));
+  if (options.df64)
+    kernels.addPass(ir::createLowerF64Pass({ir::F64Lowering::DF64}));
   kernels.addPass(createConvertGpuOpsToNVVMOps(
       {.hasRedux = true, .useBarePtrCallConv = options.barePointers}));
   addCleanUp(kernels);
@@ -87,6 +90,7 @@ static void registerEverything() {
   ir::registerPasses();
   registerPass(createCoralToLLVMPass);
   registerPass([] { return createAttachTargetPass(); });
+  registerPass(createLowerVectorsPass);
   PassPipelineRegistration<>("coral-shader-to-llvm",
                              "Lower the coral dialect as coral compile does",
                              buildShaderPipeline);
