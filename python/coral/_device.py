@@ -26,12 +26,22 @@ class DeviceInfo:
     pci_address: str
     memory_bytes: int
     """Zero if it uses the host's memory."""
+    compute_units: int
+    """Multiprocessors, compute units or cores. Zero if unknown."""
+    f64_ratio: int
+    """How many f32 operations take the time of one in f64. Zero if unknown."""
 
 
 def _read_info(pointer: Any) -> DeviceInfo:
     info = pointer.contents
     return DeviceInfo(
-        text(info.id), text(info.name), text(info.target), text(info.pci_address), info.memory_bytes
+        id=text(info.id),
+        name=text(info.name),
+        target=text(info.target),
+        pci_address=text(info.pci_address),
+        memory_bytes=info.memory_bytes,
+        compute_units=info.compute_units,
+        f64_ratio=info.f64_ratio,
     )
 
 

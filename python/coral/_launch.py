@@ -155,6 +155,10 @@ class Launch:
     def set_groups(self, groups: Extents) -> None:
         function("LaunchSetGroups")(self._handle, *_extents(groups, "groups"))
 
+    def set_shared_bytes(self, size: int) -> None:
+        """Workgroup memory beyond the kernel's own variables: CUDA's `extern __shared__`."""
+        function("LaunchSetSharedBytes")(self._handle, u32(size, "the size"))
+
     def bind(self, key: Key, value: Argument) -> None:
         """Sets or replaces one argument."""
         slot = self._find_slot(key)

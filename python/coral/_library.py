@@ -21,6 +21,8 @@ class CDeviceInfo(ctypes.Structure):
         ("target", c_char_p),
         ("pci_address", c_char_p),
         ("memory_bytes", c_uint64),
+        ("compute_units", c_uint32),
+        ("f64_ratio", c_uint32),
     ]
 
 
@@ -44,6 +46,7 @@ _SIGNATURES: dict[str, list[Any]] = {
     "LaunchCreate": [_ERROR, _POINTER, c_char_p, _POINTER],
     "LaunchSetGroups": [None, _POINTER, *_EXTENTS],
     "LaunchSetBlock": [None, _POINTER, *_EXTENTS],
+    "LaunchSetSharedBytes": [None, _POINTER, c_uint32],
     "LaunchBindBuffer": [_ERROR, _POINTER, *_SLOT, _POINTER, c_uint64, c_uint64],
     "LaunchBindBytes": [_ERROR, _POINTER, *_SLOT, _POINTER, c_size_t],
     "LaunchRun": [_ERROR, _POINTER],

@@ -60,14 +60,16 @@ CoralError *coralCompile(const char *target, const char *name,
 
 CoralError *coralCompilationFromBinary(const void *binary, size_t bytes,
                                        CoralCompilation **compilation) {
-  return runtime::reportErrors([&]() -> Status {
-    std::span data(static_cast<const uint8_t *>(binary), bytes);
-    Result<binary::Note> note = runtime::describeBinary(data);
-    CORAL_TRY(note);
-    *compilation = new CoralCompilation{{{{data.begin(), data.end()}}},
-                                        tools::getReflection(note->kernels)};
-    return {};
-  });
+  return runtime::reportErrors(
+      __func__, {runtime::dataOf(binary, bytes), compilation}, [&]() -> Status {
+        std::span data(static_cast<const uint8_t *>(binary), bytes);
+        Result<binary::Note> note = runtime::describeBinary(data);
+        CORAL_TRY(note);
+        *compilation =
+            new CoralCompilation{{{{data.begin(), data.end()}}},
+                                 tools::getReflection(note->kernels)};
+        return {};
+      });
 }
 
 const void *coralCompilationData(const CoralCompilation *compilation) {

@@ -48,6 +48,23 @@ define ptx_kernel void @add(ptr addrspace(1) %to, ptr addrspace(1) %from, float 
 }
 """
 
+REVERSE = """
+target triple = "nvptx64-nvidia-cuda"
+@tile = external addrspace(3) global [0 x i32]
+define ptx_kernel void @reverse(ptr addrspace(1) %to) {
+  %i = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %own = getelementptr i32, ptr addrspace(3) @tile, i32 %i
+  store i32 %i, ptr addrspace(3) %own
+  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  %j = sub i32 3, %i
+  %other = getelementptr i32, ptr addrspace(3) @tile, i32 %j
+  %value = load i32, ptr addrspace(3) %other
+  %target = getelementptr i32, ptr addrspace(1) %to, i32 %i
+  store i32 %value, ptr addrspace(1) %target
+  ret void
+}
+"""
+
 GLSL = """#version 450
 #extension GL_GOOGLE_include_directive : require
 #include "step.glsl"
@@ -144,6 +161,13 @@ class OnCPU(unittest.TestCase):
         assert_array_equal(values, [0.5, 1.5, 2.5])
         with self.assertRaisesRegex(TypeError, "needs a NumPy type"):
             kernel.run(values, values, 2, groups=1, block=3)
+
+    def test_dynamic_shared_memory(self) -> None:
+        values = np.zeros(4, np.int32)
+        launch = self.device.compile(REVERSE).kernel().launch(values, groups=1, block=4)
+        launch.set_shared_bytes(16)
+        launch.run()
+        assert_array_equal(values, [3, 2, 1, 0])
 
     def test_a_file_with_includes_and_push_constants(self) -> None:
         with tempfile.TemporaryDirectory() as folder:
