@@ -95,11 +95,13 @@ static uint64_t addressOf(const BufferRange &range) {
   return range.buffer->address() + range.offset;
 }
 
-static Status checkRange(const BufferRange &range, const std::string &what) {
+/// `what` is called only for an error: text would cost more than the checks.
+template <typename Describe>
+static Status checkRange(const BufferRange &range, Describe what) {
   uint64_t size = range.buffer->size();
   if (range.offset > size || range.bytes > size - range.offset)
-    return inputFailure(concat(what, " reaches past the end of its buffer of ",
-                               size, " bytes"));
+    return inputFailure(concat(
+        what(), " reaches past the end of its buffer of ", size, " bytes"));
   return {};
 }
 
@@ -119,7 +121,7 @@ static Status checkBinding(const KernelInfo &kernel, const Binding &binding,
   const auto *range = std::get_if<BufferRange>(&found->second);
   if (!range)
     return {};
-  CORAL_TRY(checkRange(*range, describe(binding)));
+  CORAL_TRY(checkRange(*range, [&] { return describe(binding); }));
   if (range->offset % binary::bindingAlignment)
     return inputFailure(concat(describe(binding), " starts at offset ",
                                range->offset, "; use a multiple of ",
@@ -170,21 +172,22 @@ static Status checkPositional(const KernelInfo &kernel,
                                  "; its parameters are numbered 0 to ",
                                  kernel.params.size() - 1));
   for (const Param &param : kernel.params) {
-    std::string what =
-        concat("parameter ", param.binding, " of '", kernel.name, "'");
+    auto what = [&] {
+      return concat("parameter ", param.binding, " of '", kernel.name, "'");
+    };
     auto found = arguments.find(slotOf(param));
     if (found == arguments.end())
       return inputFailure(
-          concat(what, " is missing; add --bind ", param.binding,
+          concat(what(), " is missing; add --bind ", param.binding,
                  "=SOURCE for a pointer, or --value ", param.binding,
                  "=SOURCE with ", param.bytes, " bytes"));
     if (const auto *range = std::get_if<BufferRange>(&found->second)) {
       CORAL_TRY(checkRange(*range, what));
       if (param.bytes != sizeof(uint64_t))
-        return inputFailure(concat(what, " has ", param.bytes,
+        return inputFailure(concat(what(), " has ", param.bytes,
                                    " bytes, so it is not a pointer"));
     } else if (!fitsExactly(std::get<HostBytes>(found->second), param.bytes)) {
-      return inputFailure(concat(what, " takes a value of ", param.bytes,
+      return inputFailure(concat(what(), " takes a value of ", param.bytes,
                                  " bytes, not ", sizeOf(found->second)));
     }
   }
