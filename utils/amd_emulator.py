@@ -70,6 +70,25 @@ class Emulator:
 
         return function, [0], False
 
+    def permute(self, after: int, instruction: Any, lanes: int) -> Step:
+        """The emulator's own ds_bpermute_b32 crashes on what inactive lanes hold."""
+        skip = self.jump(after)[0]
+
+        def function(sgprs: ctypes.c_uint64, vgprs: ctypes.c_uint64) -> None:
+            def row(operand: Any) -> Any:
+                start = vgprs.value + 4 * lanes * (operand.offset - 256)
+                return (ctypes.c_uint32 * lanes).from_address(start)
+
+            active = ctypes.c_uint64.from_address(sgprs.value + 4 * self.emu.EXEC_LO.offset).value
+            offset = instruction.offset1 << 8 | instruction.offset0
+            data = [x if active >> i & 1 else 0 for i, x in enumerate(row(instruction.data0))]
+            for lane, address in enumerate(row(instruction.addr)):
+                if active >> lane & 1:
+                    row(instruction.vdst)[lane] = data[(address + offset) // 4 % lanes]
+            skip(sgprs)
+
+        return function, [0, 1], False
+
     def translate(self, pc: int, arch: str) -> Step:
         if (
             arch == "rdna3"
@@ -84,6 +103,8 @@ class Emulator:
             save = None if name == "S_SETPC_B64" else instruction.sdst.offset
             target = None if name == "S_GETPC_B64" else instruction.ssrc0.offset
             return self.jump(pc + 4, save, target)
+        if name == "DS_BPERMUTE_B32":
+            return self.permute(pc + 8, instruction, self.emu._wave_size(arch))
         known = self.emu._canonical_runner_cache
         count = len(known)
         (program, runtime), _ = self.emu._decode_at(pc, arch)
