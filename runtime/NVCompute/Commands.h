@@ -68,17 +68,21 @@ public:
   }
 
   void copy(uint64_t to, uint64_t from, uint64_t bytes) {
-    constexpr uint32_t notPipelined = 2, flush = 1 << 2, linearSource = 1 << 7,
-                       linearTarget = 1 << 8;
-    constexpr uint64_t longest = 1 << 30;
-    for (; bytes > 0; to += longest, from += longest) {
-      uint64_t length = std::min(bytes, longest);
-      send(Copy, CopyAddresses, {high(from), low(from), high(to), low(to)});
-      send(Copy, CopyLength, {low(length)});
-      send(Copy, CopyStart,
-           {notPipelined | flush | linearSource | linearTarget});
-      bytes -= length;
+    sendCopy(to, from, bytes, 0);
+  }
+
+  /// A copy that is not empty, after which the count at `done` is `done.value`,
+  /// one more than before. The copy engine tells that sooner than signal()
+  /// does, but writes only the low half.
+  void copyAndCount(uint64_t to, uint64_t from, uint64_t bytes, Signal done) {
+    constexpr uint32_t releaseOneWord = 1 << 3;
+    if (low(done.value) == 0) {
+      copy(to, from, bytes);
+      return signal(done);
     }
+    send(Copy, CopySemaphore,
+         {high(done.address), low(done.address), low(done.value)});
+    sendCopy(to, from, bytes, releaseOneWord);
   }
 
   /// Waits for all earlier work, then writes the value, and if `stamped` the
@@ -113,6 +117,7 @@ private:
     LocalMemory = 0x790,         // SET_SHADER_LOCAL_MEMORY_A
     LocalWindow = 0x7b0,         // SET_SHADER_LOCAL_MEMORY_WINDOW_A
     InvalidateCaches = 0x1698,   // INVALIDATE_SHADER_CACHES_NO_WFI
+    CopySemaphore = 0x240,       // SET_SEMAPHORE_A
     CopyStart = 0x300,           // LAUNCH_DMA
     CopyAddresses = 0x400,       // OFFSET_IN_UPPER
     CopyLength = 0x418,          // LINE_LENGTH_IN
@@ -127,6 +132,22 @@ private:
     stream.push_back(incrementing | uint32_t(data.size()) << 16 |
                      subchannel << 13 | method >> 2);
     stream.insert(stream.end(), data);
+  }
+
+  void sendCopy(uint64_t to, uint64_t from, uint64_t bytes,
+                uint32_t flagsOfLastPiece) {
+    constexpr uint32_t notPipelined = 2, flush = 1 << 2, linearSource = 1 << 7,
+                       linearTarget = 1 << 8;
+    constexpr uint64_t longest = 1 << 30;
+    for (; bytes > 0; to += longest, from += longest) {
+      uint64_t length = std::min(bytes, longest);
+      bytes -= length;
+      send(Copy, CopyAddresses, {high(from), low(from), high(to), low(to)});
+      send(Copy, CopyLength, {low(length)});
+      send(Copy, CopyStart,
+           {notPipelined | flush | linearSource | linearTarget |
+            (bytes ? 0 : flagsOfLastPiece)});
+    }
   }
 
   std::vector<uint32_t> stream;

@@ -96,6 +96,13 @@ Result<Queue::Serial> Queue::submit(Commands commands) {
   return push(commands);
 }
 
+Result<Queue::Serial> Queue::submitCopy(uint64_t to, uint64_t from,
+                                        uint64_t bytes) {
+  Commands commands;
+  commands.copyAndCount(to, from, bytes, nextFence());
+  return push(commands);
+}
+
 Status Queue::wait(Serial serial) {
   return waitForSemaphore(fenceOffset, serial);
 }

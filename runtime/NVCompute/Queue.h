@@ -23,6 +23,8 @@ public:
         std::chrono::milliseconds timeout);
 
   Result<Serial> submit(Commands commands);
+  /// `bytes` is not zero.
+  Result<Serial> submitCopy(uint64_t to, uint64_t from, uint64_t bytes);
   Status wait(Serial serial);
   Status submitAndWait(Commands commands);
 

@@ -49,9 +49,9 @@ Staging::findPinned(std::span<const uint8_t> range) const {
 }
 
 Status Staging::copyDirectly(uint64_t to, uint64_t from, uint64_t bytes) {
-  Commands commands;
-  commands.copy(to, from, bytes);
-  return queue.submitAndWait(std::move(commands));
+  Result<Queue::Serial> serial = queue.submitCopy(to, from, bytes);
+  CORAL_TRY(serial);
+  return queue.wait(*serial);
 }
 
 uint64_t Staging::slotOffset(uint64_t index) const {
@@ -87,9 +87,7 @@ Status Staging::prepare(uint64_t slotBytes) {
 
 Status Staging::start(uint64_t index, uint64_t to, uint64_t from,
                       uint64_t bytes) {
-  Commands commands;
-  commands.copy(to, from, bytes);
-  Result<Queue::Serial> serial = queue.submit(std::move(commands));
+  Result<Queue::Serial> serial = queue.submitCopy(to, from, bytes);
   CORAL_TRY(serial);
   lastUse[index % 2] = *serial;
   return {};

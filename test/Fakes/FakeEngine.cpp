@@ -85,7 +85,7 @@ void FakeEngine::execute(const World &world, uint32_t subchannel,
       {compute, 0x2e4}, {compute, 0x2e8}, {compute, 0x2ec}, {compute, 0x790},
       {compute, 0x794}, {compute, 0x7b0}, {compute, 0x7b4}, {copier, 0},
       {copier, 0x400},  {copier, 0x404},  {copier, 0x408},  {copier, 0x40c},
-      {copier, 0x418}};
+      {copier, 0x418},  {copier, 0x240},  {copier, 0x244},  {copier, 0x248}};
   require(std::ranges::count(setters, std::pair(subchannel, method)),
           concat("method ", toHex(method), " is known"));
 }
@@ -107,11 +107,18 @@ void FakeEngine::releaseSemaphore(const World &world) {
 
 void FakeEngine::copy(const World &world) {
   require(!launchInFlight, "a copy waits for the launch before it");
-  uint32_t bytes = state(copier, 0x418);
-  require(state(copier, 0x300) == 0x186 && bytes > 0,
+  constexpr uint32_t releasesOneWord = 8;
+  uint32_t bytes = state(copier, 0x418), flags = state(copier, 0x300);
+  require((flags & ~releasesOneWord) == 0x186 && bytes > 0,
           "a copy is linear, flushed and not empty");
   std::ranges::copy(world.resolve(highFirst(copier, 0x400), bytes),
                     world.resolve(highFirst(copier, 0x408), bytes).begin());
+  if (flags & releasesOneWord) {
+    uint64_t address = highFirst(copier, 0x240);
+    uint32_t value = state(copier, 0x248);
+    require(address % 4 == 0, "a semaphore is aligned");
+    std::memcpy(world.resolve(address, 4).data(), &value, 4);
+  }
 }
 
 void FakeEngine::checkLocalMemory(const World &world,

@@ -1,4 +1,4 @@
-//===- QueueTest.cpp - The time limit of a submission of many steps -------===//
+//===- QueueTest.cpp - Fences, and the time limit of many steps -----------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "FakeNouveau.h"
@@ -57,6 +57,15 @@ TEST(QueueTest, GivesUpSoonAfterTheStepThatHangs) {
   EXPECT_GT(gpu.clock.now(), 5500ms);
   EXPECT_LT(gpu.clock.now(), 7s);
   EXPECT_TRUE(gpu.wasStopped);
+}
+
+TEST(QueueTest, LeavesACarryInTheFenceToTheHostEngine) {
+  Signal fence{0x1000, uint64_t(1) << 32};
+  Commands got, wanted;
+  got.copyAndCount(0x2000, 0x3000, 4, fence);
+  wanted.copy(0x2000, 0x3000, 4);
+  wanted.signal(fence);
+  EXPECT_TRUE(std::ranges::equal(got.words(), wanted.words()));
 }
 
 } // namespace
