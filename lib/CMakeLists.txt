@@ -1,3 +1,4 @@
-foreach(dir Support ISA Binary Math Import Conversion Optimizer Target Compiler Integration)
+foreach(dir Support ISA Binary Math Import Conversion Optimizer Target Compiler Integration
+            Service)
   add_subdirectory(${dir})
 endforeach()

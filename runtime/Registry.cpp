@@ -30,11 +30,22 @@ Result<const Driver *> findDriver(std::string_view id) {
   return *found;
 }
 
+/// coralReef's variable may name drivers that Coral lacks.
+static std::string getReefPreference() {
+  const char *names = std::getenv("CORALREEF_DRIVER_PREFERENCE");
+  std::string preference;
+  for (std::string_view name : splitAt(names ? names : "", ','))
+    if (auto driver = findDriver(name == "nvidia-drm" ? "nvidia" : name))
+      preference += concat((*driver)->name, ",");
+  return preference;
+}
+
 Result<std::vector<const Driver *>> driversByPreference() {
   std::vector<const Driver *> order(std::begin(drivers), std::end(drivers));
-  const char *preference = std::getenv("CORAL_DRIVER_PREFERENCE");
+  const char *own = std::getenv("CORAL_DRIVER_PREFERENCE");
+  std::string preference = own ? own : getReefPreference();
   auto unmoved = order.begin();
-  for (std::string_view name : splitAt(preference ? preference : "", ',')) {
+  for (std::string_view name : splitAt(preference, ',')) {
     if (name.empty())
       continue;
     auto found = std::ranges::find(order, name, &Driver::name);

@@ -23,7 +23,8 @@ namespace coral {
 using binary::KernelInfo;
 
 static constexpr std::string_view ownSwitches[] = {
-    "print-mlir", "print-waist", "recursion-stack", "time-mlir"};
+    "print-mlir", "print-waist", "recursion-stack", "self-contained",
+    "time-mlir"};
 
 std::optional<Language> getLanguageOfFile(std::string_view name) {
   return StringSwitch<std::optional<Language>>(

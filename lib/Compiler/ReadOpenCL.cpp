@@ -49,6 +49,9 @@ static ErrorOr<std::string> findTranslator() {
 
 Result<std::unique_ptr<Module>> readOpenCL(Job &job, LLVMContext &context) {
   constexpr unsigned mostSeconds = 60;
+  if (job.hasSwitch("self-contained"))
+    return job.log.fail("SPIR-V for OpenCL needs the program llvm-spirv, which "
+                        "a self-contained compilation may not run");
   ErrorOr<std::string> translator = findTranslator();
   if (!translator)
     return job.log.fail("SPIR-V for OpenCL needs the program llvm-spirv, from "

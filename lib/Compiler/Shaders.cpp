@@ -63,7 +63,8 @@ OwningOpRef<ModuleOp> runImporter(Job &job, MLIRContext &context) {
   case Language::WGSL:
     return importWGSL(job.sources, context, job.options.import);
   case Language::GLSL:
-    return importGLSL(job.sources, context, job.options.import);
+    return importGLSL(job.sources, context, job.options.import,
+                      !job.hasSwitch("self-contained"));
   case Language::SPIRV:
     return importSPIRV(job.sources, context, job.options.import);
   default:

@@ -14,6 +14,7 @@ Status runCommand(Words words);
 Status tuneCommand(Words words);
 Status disassembleCommand(Words words);
 Status doctorCommand(Words words);
+Status serveCommand(Words words);
 Status cacheCommand(Words words);
 Status ptxasCommand(Words words);
 

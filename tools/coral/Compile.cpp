@@ -9,6 +9,7 @@
 #include "coral/Binary/Assembly.h"
 #include "coral/Compiler/Cache.h"
 #include "coral/Runtime/Binaries.h"
+#include "coral/Service/Service.h"
 #include "coral/Support/File.h"
 
 #include <algorithm>
@@ -90,6 +91,21 @@ static std::string dependencyRule(const std::string &output,
                 "\n");
 }
 
+static void addReefSpellings(CommandLine &line, CompileOptions &options,
+                             std::string &output) {
+  line.addHeading("coralReef's spellings");
+  line.add("--arch", "NAME", "--target, also as sm70, rdna2 and so on",
+           [&](std::string_view name) {
+             options.target = service::getTargetOfArchitecture(name);
+             return Status();
+           });
+  line.addString("--output", "OUT", "-o", output);
+  line.addChoice("--opt-level", "-O", options.optLevel,
+                 {{"0", 0}, {"1", 1}, {"2", 2}, {"3", 3}});
+  line.add("--fp64-software", "", "ignored: f64 functions always work",
+           [](std::string_view) { return Status(); });
+}
+
 Status compileCommand(Words words) {
   CommandLine line(
       "coral compile", "FILE",
@@ -108,6 +124,7 @@ Status compileCommand(Words words) {
   line.addString("--depfile", "OUT.d", "list the files read, as a Make rule",
                  depfile);
   addCompileOptions(line, options);
+  addReefSpellings(line, options, output);
   line.addEpilogue(R"(
 Examples:
   coral compile scale.wgsl --target sm_90 -o scale.cubin --reflect scale.json

@@ -36,6 +36,7 @@ constexpr Command commands[] = {
      doctorCommand},
     {"disasm", "print a cubin or an AMD code object", disassembleCommand},
     {"ptxas", "compile PTX, with the options of ptxas", ptxasCommand},
+    {"serve", "compile for clients of a JSON-RPC socket", serveCommand},
     {"cache", "show or clear the compile cache", cacheCommand},
 };
 
@@ -71,6 +72,18 @@ static Status dispatch(Words words) {
     return dispatch(std::array<std::string_view, 2>{words[1], "--help"});
   if (name == "help" || name == "--help" || name == "-h")
     return printOut(help());
+  // coralReef's spellings. Only the service has a log.
+  if (name == "server")
+    name = "serve";
+  if (size_t length = name == "--log-level"              ? 2
+                      : name.starts_with("--log-level=") ? 1
+                                                         : 0;
+      length && words.size() > length) {
+    std::vector<std::string_view> rest(words.begin() + length, words.end());
+    if (rest.front().starts_with("serve"))
+      rest.insert(rest.begin() + 1, words.begin(), words.begin() + length);
+    return dispatch(rest);
+  }
   for (const Command &command : commands)
     if (name == command.name)
       return command.perform(words.subspan(1));

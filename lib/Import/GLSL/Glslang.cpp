@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Parser.h"
+#include "coral/Import/GLSL/Stack.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/thread.h"
@@ -208,9 +209,7 @@ Translation coral::glsl::translate(File file, StringRef preamble,
   Job job{file,
           "#extension GL_GOOGLE_include_directive : enable\n" + preamble.str(),
           find};
-  // glslang recurses once for each level of the tree.
-  constexpr std::optional<unsigned> stackBytes = 512 << 20;
-  llvm::thread(stackBytes, [&] {
+  llvm::thread(std::optional(coral::glslStackBytes), [&] {
     TPoolAllocator pool;
     SetThreadPoolAllocator(&pool);
     run(job);

@@ -51,7 +51,8 @@ struct Translation {
 };
 
 /// Finds what `#include "name"` (if `isLocal`) or `#include <name>` in the file
-/// `includer` means. The result has no name if there is no such file.
+/// `includer` means. The result has no name if there is no such file, and
+/// then its text may say why.
 using IncludeFinder = llvm::function_ref<File(
     llvm::StringRef name, llvm::StringRef includer, bool isLocal)>;
 

@@ -179,7 +179,7 @@ static mlir::FailureOr<std::string> defineMacros(const ImportOptions &options,
 
 mlir::OwningOpRef<mlir::ModuleOp>
 coral::importGLSL(llvm::SourceMgr &sources, mlir::MLIRContext &context,
-                  const ImportOptions &options) {
+                  const ImportOptions &options, bool mayInclude) {
   Files files(sources, context, options);
   File main = files.openMain();
   mlir::Location origin = files.locate(main.name, 0);
@@ -191,7 +191,8 @@ coral::importGLSL(llvm::SourceMgr &sources, mlir::MLIRContext &context,
   if (files.faults.empty())
     translation = translate(
         main, *macros, [&](StringRef name, StringRef includer, bool isLocal) {
-          return files.find(name, includer, isLocal);
+          return mayInclude ? files.find(name, includer, isLocal)
+                            : File{"", "the source must be self-contained"};
         });
   for (const Message &message :
        files.faults.empty() ? translation.messages : files.faults) {

@@ -71,7 +71,8 @@ Includer::IncludeResult *Includer::include(File file, size_t depth) {
   if (count >= limits::includes)
     return refuse(tooMany);
   if (file.name.empty())
-    return refuse("no such file; name its folder with -I");
+    return refuse(file.text.empty() ? "no such file; name its folder with -I"
+                                    : file.text);
   ++count;
   if (includedOnce.contains(file.name))
     file.text = "";

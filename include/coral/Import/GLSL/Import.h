@@ -16,10 +16,12 @@ class SourceMgr;
 namespace coral {
 
 /// Imports the compute shader in the main buffer. Afterwards `sources` holds
-/// the decoded text of that file and of those that it includes.
+/// the decoded text of that file and of those that it includes. Without
+/// `mayInclude`, an `#include` is an error and no file is looked at.
 mlir::OwningOpRef<mlir::ModuleOp> importGLSL(llvm::SourceMgr &sources,
                                              mlir::MLIRContext &context,
-                                             const ImportOptions &options);
+                                             const ImportOptions &options,
+                                             bool mayInclude = true);
 
 } // namespace coral
 
