@@ -19,18 +19,21 @@ namespace coral {
 
 bool isOpenCLModule(StringRef source) {
   constexpr uint32_t magic = 0x07230203, opCapability = 2 << 16 | 17,
-                     kernel = 6;
+                     shader = 1, kernel = 6;
   constexpr size_t headerBytes = 20;
   auto read = [&](size_t offset) {
     return support::endian::read32le(source.data() + offset);
   };
-  // The capabilities come first.
+  // The capabilities come first. The importer of shaders refuses a mixture.
+  bool hasKernels = false;
   for (size_t at = headerBytes;
        at + 8 <= source.size() && read(0) == magic && read(at) == opCapability;
-       at += 8)
-    if (read(at + 4) == kernel)
-      return true;
-  return false;
+       at += 8) {
+    if (read(at + 4) == shader)
+      return false;
+    hasKernels |= read(at + 4) == kernel;
+  }
+  return hasKernels;
 }
 
 /// The newest one whose bitcode this LLVM reads.

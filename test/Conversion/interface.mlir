@@ -19,10 +19,10 @@ coral.kernel "waits" = @waits workgroup_size [64, 1, 1]
 // CHECK-SAME: ptr noundef readonly byval([12 x i8]) align 16 %3,
 // CHECK-SAME: ptr addrspace(1) noalias noundef readonly align 16 %4,
 // CHECK-SAME: ptr noundef readonly byval([4 x i8]) align 16 %5)
+// CHECK: addrspacecast ptr %3 to ptr addrspace(101)
 // CHECK: %[[BYTES:.*]] = sub nuw i64 %1, 4
 // CHECK: %[[COUNT:.*]] = udiv i64 %[[BYTES]], 12
 // CHECK: call i64 @llvm.umin.i64(i64 %[[COUNT]], i64 4294967295)
-// CHECK: addrspacecast ptr %3 to ptr addrspace(101)
 func.func @everything() {
   %in = coral.address_of @in : <storage>
   %out = coral.address_of @out : <storage>
