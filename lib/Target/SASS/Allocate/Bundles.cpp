@@ -7,6 +7,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include <map>
 #include <numeric>
 
 using namespace coral;
@@ -59,8 +60,10 @@ static bool isInPlace(const Operand &tuple,
          whole.drop_front(start).take_front(tuple.size) == tuple.values();
 }
 
-static void isolateOperands(Inst &inst, CopyBuilder &copy,
-                            ArrayRef<const Operand *> definitions) {
+static void
+isolateOperands(Inst &inst, CopyBuilder &copy,
+                llvm::function_ref<Operand(const Operand &)> isolate,
+                ArrayRef<const Operand *> definitions) {
   // Shared memory takes the expected and the new value as one tuple.
   if (inst.is(Opcode::ATOMS_CAS)) {
     MutableArrayRef<Operand> pair = inst.sources().take_back(2);
@@ -72,7 +75,7 @@ static void isolateOperands(Inst &inst, CopyBuilder &copy,
   }
   for (Operand &source : inst.sources())
     if (source.size > 1 && !isInPlace(source, definitions))
-      source = copy.isolate(source);
+      source = isolate(source);
   if (inst.otherwise.isValues())
     inst.otherwise = copy.isolate(inst.otherwise);
 }
@@ -88,7 +91,20 @@ static void insertCopies(Function &function) {
   // The old instructions stay as they are until all blocks are done.
   std::vector<std::vector<Inst>> rewritten(function.blocks.size());
   CopyBuilder copy(function);
-  for (auto [block, code] : llvm::zip(function.blocks, rewritten))
+  ControlFlow flow(function);
+  std::map<BlockId, CopyBuilder> early;
+  for (auto [id, block, code] : llvm::enumerate(function.blocks, rewritten)) {
+    // Lanes on another path may still need whatever uniform register is free
+    // on this one, so such a copy is made before they part.
+    auto isolate = [&](const Operand &tuple) {
+      if (block.convergent ||
+          function.classes[tuple.getValue()] != RegClass::UReg)
+        return copy.isolate(tuple);
+      BlockId home = id;
+      while (home != 0 && !function.blocks[home].convergent)
+        home = flow.getDominator(home);
+      return early.try_emplace(home, function).first->second.isolate(tuple);
+    };
     for (Inst inst : block.insts) {
       if (inst.isPhi()) {
         Operand merged = function.createTuple(
@@ -96,13 +112,23 @@ static void insertCopies(Function &function) {
         copy.add(std::exchange(inst.operands[0], merged), merged);
       } else {
         copy.flush(code, inst.source);
-        isolateOperands(inst, copy, definitions);
+        isolateOperands(inst, copy, isolate, definitions);
         copy.flush(code, inst.source);
       }
       code.push_back(std::move(inst));
     }
+  }
   for (auto [block, code] : llvm::zip(function.blocks, rewritten))
     block.insts = std::move(code);
+  for (auto &[id, copies] : early) {
+    std::vector<Inst> code, &insts = function.blocks[id].insts;
+    auto parting = insts.end() - 1;
+    if (function.blocks[id].endsWithCall())
+      while (!parting->isPartingCall())
+        --parting;
+    copies.flush(code, parting->source);
+    insts.insert(parting, code.begin(), code.end());
+  }
 
   for (auto [id, block] : llvm::enumerate(function.blocks)) {
     for (BlockId succ : block.succs)
