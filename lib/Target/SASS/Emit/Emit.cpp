@@ -111,7 +111,7 @@ void Emitter::emitInst(AssemblyBuilder &builder, BlockId id, const Inst &inst) {
     emitCall(builder,
              {subroutines[inst.object], inst.object, lowerAll(inst.sources()),
               lowerAll(inst.results()), findLiveAcross(id, inst), budget,
-              function.frameBytes},
+              uint32_t(llvm::alignTo(function.frameBytes, 4))},
              routine);
   }
 }
