@@ -40,6 +40,8 @@ namespace {
 /// variables of all its lanes at once.
 constexpr unsigned mostInstructions = 20000;
 constexpr uint64_t mostPrivateBytes = 64 << 10;
+/// Each region of a resumed kernel has its own masks, loads and stores.
+constexpr unsigned mostRegions = 64;
 constexpr unsigned leastWidth = 4;
 
 bool canWiden(Type *type) {
@@ -235,6 +237,12 @@ Plan planSuspensions(Invocation &invocation, unsigned width,
     return suspension.wait() == host::Wait::Barrier;
   };
   auto resume = [&](const Obstacle &obstacle) {
+    if (!options.width && suspensions.size() > mostRegions)
+      return makePlan(
+          Schedule::Resume, 1,
+          {formatv("its lanes suspend one by one at more than {0} places",
+                   mostRegions),
+           obstacle.place});
     if (!invocation.idsFollowIndex())
       invocation.deriveIdsFromIndex();
     return makePlan(Schedule::Resume, width, obstacle);
