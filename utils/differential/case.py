@@ -15,6 +15,8 @@ from pathlib import Path
 
 # For one run of `coral`. Shrinking a program that hangs is quicker with less.
 TIME_LIMIT_SECONDS = float(os.environ.get("CORAL_TEST_TIME_LIMIT", 120))
+# Programs that run once would only push others out of the user's cache.
+ENVIRONMENT = os.environ | {"CORAL_CACHE_SIZE": "0"}
 FLOAT_CODES = {2: "e", 4: "f", 8: "d"}
 
 # The final contents of the writable buffers, by binding.
@@ -77,7 +79,9 @@ def classify(status: int, messages: str) -> str:
 
 def execute(command: list[str]) -> None:
     try:
-        done = subprocess.run(command, capture_output=True, timeout=TIME_LIMIT_SECONDS)
+        done = subprocess.run(
+            command, capture_output=True, timeout=TIME_LIMIT_SECONDS, env=ENVIRONMENT
+        )
     except subprocess.TimeoutExpired:
         raise Failure(f"no result in {TIME_LIMIT_SECONDS} s", "") from None
     if done.returncode != 0:
