@@ -6,9 +6,11 @@ Prints one verdict for each kernel; see docs/testing.md.
 
 import argparse
 import os
+import re
 import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -22,11 +24,13 @@ REFERENCE = ["--device", "cpu", "--timeout", "2"]
 TRIALS = ((1, 6), (2, 40))
 # A kernel gets the first that any of its trials has.
 VERDICTS = (
-    *("DIFFERS", "FAILS", "rounding", "agrees", "racy", "overruns"),
-    *("unjudged", "unsuitable", "idle"),
+    *("DIFFERS", "FAILS", "library", "contraction", "rounding", "agrees"),
+    *("racy", "overruns", "unjudged", "unsuitable", "idle"),
 )
 # How far another implementation's floats may be off, by their size in bytes.
 ROUNDING = {2: 2e-2, 4: 1e-4, 8: 1e-11}
+# Exact built-ins that can stand in for those whose accuracy is the implementation's choice.
+STAND_INS = {rb"exp2?|log2?|a?(?:sin|cos|tan)h?": b"abs", rb"pow|atan2": b"max"}
 
 lavapipe = cache(Lavapipe)
 
@@ -39,11 +43,43 @@ def is_same(options: argparse.Namespace, case: Case, expected: Results, *argumen
     return True
 
 
-def explain(options: argparse.Namespace, case: Case, expected: Results, actual: Results) -> str:
+def without_library(case: Case) -> Case:
+    """The same WGSL shader, with no transcendental function."""
+    source = case.source
+    for names, stand_in in STAND_INS.items():
+        source = re.sub(rb"(?<!fn )\b(?:%b)(?=\s*\()" % names, stand_in, source)
+    return replace(case, source=source)
+
+
+def is_close_unfused(options: argparse.Namespace, case: Case, foreign: Results) -> bool:
+    unfused = case.run(options.coral, [*REFERENCE, "--fma", "separate"])
+    return case.is_close(unfused, foreign, ROUNDING)
+
+
+def explain_numerics(
+    options: argparse.Namespace, kernel: Kernel, case: Case, foreign: Results
+) -> str | None:
+    """Takes away one freedom of floating point after another, until the results are close."""
+    try:
+        if is_close_unfused(options, case, foreign):
+            return "contraction"
+        if case.suffix == ".wgsl" and (exact := without_library(case)) != case:
+            if is_close_unfused(options, exact, lavapipe().run(exact, kernel)):
+                return "library"
+    except Failure:
+        pass
+    return None
+
+
+def explain(
+    options: argparse.Namespace, kernel: Kernel, case: Case, expected: Results, actual: Results
+) -> str:
     """The verdict on results that differ."""
     is_foreign = options.device == "lavapipe"
     if is_foreign and case.is_close(expected, actual, ROUNDING):
         return "rounding"
+    if is_foreign and (verdict := explain_numerics(options, kernel, case, actual)):
+        return verdict
     if not is_same(options, case, expected, *REFERENCE, "--switch", "reverse-invocations"):
         return "racy"
     if is_foreign and not is_same(options, case, expected, "--device", "emu", "--bounds", "none"):
@@ -51,9 +87,11 @@ def explain(options: argparse.Namespace, case: Case, expected: Results, actual: 
     return "DIFFERS"
 
 
-def judge(options: argparse.Namespace, kernel: Kernel, case: Case) -> tuple[str, str]:
+def judge(
+    options: argparse.Namespace, shader: Shader, kernel: Kernel, case: Case
+) -> tuple[str, str]:
     try:
-        expected = case.run(options.coral, REFERENCE)
+        expected = replace(case, source=shader.binary, suffix=".so").run(options.coral, REFERENCE)
     except Failure as failure:
         return "unsuitable", failure.kind
     try:
@@ -68,7 +106,7 @@ def judge(options: argparse.Namespace, kernel: Kernel, case: Case) -> tuple[str,
     try:
         case.compare(expected, actual)
     except Failure as difference:
-        return explain(options, case, expected, actual), difference.details
+        return explain(options, kernel, case, expected, actual), difference.details
     changed = any(each.data != expected[each.binding] for each in case.buffers if each.writable)
     return "agrees" if changed else "idle", ""
 
@@ -81,7 +119,7 @@ def compare(options: argparse.Namespace, path: Path) -> list[tuple[str, str]]:
     lines = []
     for kernel in shader.kernels:
         cases = (shader.case(kernel, options.seed, *trial) for trial in TRIALS)
-        outcomes = [judge(options, kernel, case) for case in cases]
+        outcomes = [judge(options, shader, kernel, case) for case in cases]
         verdict, reason = min(outcomes, key=lambda outcome: VERDICTS.index(outcome[0]))
         lines.append((verdict, f"{path}:{kernel['name']} {reason}".rstrip()))
     return lines

@@ -17,6 +17,7 @@ from pathlib import Path
 TIME_LIMIT_SECONDS = float(os.environ.get("CORAL_TEST_TIME_LIMIT", 120))
 # Programs that run once would only push others out of the user's cache.
 ENVIRONMENT = os.environ | {"CORAL_CACHE_SIZE": "0"}
+ELF_MAGIC = b"\x7fELF"
 FLOAT_CODES = {2: "e", 4: "f", 8: "d"}
 
 # The final contents of the writable buffers, by binding.
@@ -107,7 +108,9 @@ class Case:
             command += ["--bind", f"{buffer.binding}={folder}/in{number}"]
             if buffer.writable:
                 command += ["--save", f"{buffer.binding}={folder}/out{number}"]
-        return [*command, "--f32", "precise", *self.options, *options]
+        if not self.source.startswith(ELF_MAGIC):
+            command += ["--f32", "precise"]
+        return [*command, *self.options, *options]
 
     def run(self, coral: str, options: Sequence[str]) -> Results:
         with tempfile.TemporaryDirectory(prefix="coral-") as name:

@@ -76,6 +76,8 @@ def typed_places(mlir: str) -> Places:
 @dataclass(frozen=True)
 class Shader:
     path: Path
+    # For `cpu`.
+    binary: bytes
     kernels: list[Kernel]
     # By kernel, since two may give one binding different types.
     places: dict[str, Places]
@@ -84,14 +86,17 @@ class Shader:
     def inspect(coral: str, path: Path) -> "Shader":
         with tempfile.TemporaryDirectory(prefix="coral-") as folder:
             output, reflection = Path(folder, "output"), Path(folder, "reflection")
-            command = [coral, "compile", str(path), "--target", "cpu", "-O0", "-o", str(output)]
-            execute([*command, "--reflect", str(reflection)])
+            command = [coral, "compile", str(path), "--target", "cpu", "-o", str(output)]
+            execute([*command, "--f32", "precise", "--reflect", str(reflection)])
+            binary = output.read_bytes()
             kernels = json.loads(reflection.read_text())["kernels"]
             places = {}
             for kernel in kernels:
-                execute([*command, "--emit", "mlir", "--entry", kernel["name"]])
+                if all(each["element_type"] for each in kernel["bindings"] if each["used"]):
+                    continue
+                execute([*command, "-O0", "--emit", "mlir", "--entry", kernel["name"]])
                 places[kernel["name"]] = typed_places(output.read_text())
-            return Shader(path, kernels, places)
+            return Shader(path, binary, kernels, places)
 
     def buffer(self, kernel: str, binding: dict[str, Any], rng: Random, largest: int) -> Buffer:
         name = f"{binding['group']}:{binding['binding']}"
@@ -106,7 +111,7 @@ class Shader:
         if element in CODES:
             types = dict.fromkeys(range(0, size, struct.calcsize(CODES[element])), element)
         else:
-            places = sorted(self.places[kernel].get(name, ()), key=repr)
+            places = sorted(self.places.get(kernel, {}).get(name, ()), key=repr)
             types = {at: type_ for place, type_ in places for at in place.offsets(size)}
         floats = []
         least = -2 if is_storage and rng.random() < 0.3 else 0.05
