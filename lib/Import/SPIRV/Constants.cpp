@@ -62,7 +62,11 @@ Scalars spirv::materialize(Emitter &e, const Constant &constant) {
 Constants::Constants(const Module &module, TypeTable &types,
                      mlir::ModuleOp output, const ImportOptions &options)
     : module(module), types(types), output(output),
-      overrides(options.overrides), isOverrideUsed(overrides.size()) {}
+      overrides(options.overrides), isOverrideUsed(overrides.size()) {
+  for (const Instruction *inst : module.getPreamble())
+    if (auto id = module.getDecoration(inst->result, spv::DecorationSpecId))
+      namedIds.insert({module.getName(inst->result), *id});
+}
 
 bool Constants::isDeclaration(const Instruction &inst) {
   // Module::normalise leaves OpAll and OpAny among the constants.
@@ -260,9 +264,12 @@ LogicalResult Constants::specialise(const Instruction &inst, TypedAttr &value) {
   const DataType &type = types.get(inst.type);
   std::string number = std::to_string(*specId);
   StringRef name = module.getName(inst.result);
+  bool isGiven = false;
   for (auto [index, given] : llvm::enumerate(overrides)) {
-    if (given.first != number && (name.empty() || given.first != name))
+    if (given.first != number &&
+        (given.first.empty() || !namedIds.contains({given.first, *specId})))
       continue;
+    isGiven = true;
     isOverrideUsed[index] = true;
     value = parseValue(given.second, type);
     if (!value)
@@ -271,11 +278,19 @@ LogicalResult Constants::specialise(const Instruction &inst, TypedAttr &value) {
              << "' has the type " << type.getScalarName()
              << ", which cannot hold '" << given.second << "'";
   }
+  std::string text = printValue(value, type);
+  const std::string &first = defaults.try_emplace(*specId, text).first->second;
+  if (!isGiven && text != first)
+    mlir::emitWarning(module.origin)
+        << "specialisation constants with the id " << number
+        << " have the defaults " << first << " and " << text
+        << ", and each keeps its own; '--override " << number
+        << "=VALUE' sets both";
   specialisable.push_back(name.empty() ? number
                                        : (name + " (" + number + ")").str());
   auto builder = mlir::OpBuilder::atBlockEnd(output.getBody());
   ir::OverrideOp::create(builder, module.origin, name.empty() ? number : name,
-                         printValue(value, type));
+                         text);
   return success();
 }
 

@@ -44,6 +44,11 @@ private:
   mlir::ModuleOp output;
   ArrayRef<ImportOptions::Definition> overrides;
   std::vector<bool> isOverrideUsed;
+  /// Constants may share an id, as a workgroup size often does with a named
+  /// one. Vulkan sets them by id, so the name of one stands for all.
+  llvm::DenseSet<std::pair<StringRef, uint64_t>> namedIds;
+  /// The value of the first constant with each id.
+  llvm::DenseMap<uint64_t, std::string> defaults;
   /// The specialisation constants as a message lists them.
   std::vector<std::string> specialisable;
   std::unordered_map<Id, Constant> constants;
