@@ -9,12 +9,25 @@
 #include "Vectorise.h"
 #include "WidenAccesses.h"
 
+#include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 using namespace llvm;
 
 namespace coral::cpu {
 namespace {
+
+/// Lane numbers are constants here, and a shuffle whose sources are too needs
+/// no memory.
+Value *foldIntegers(Value *value) {
+  if (!isa<BinaryOperator, ICmpInst, SelectInst>(value) ||
+      !value->getType()->isIntOrIntVectorTy())
+    return value;
+  auto *instruction = cast<Instruction>(value);
+  Constant *folded =
+      ConstantFoldInstruction(instruction, instruction->getDataLayout());
+  return folded && isGuaranteedNotToBeUndefOrPoison(folded) ? folded : value;
+}
 
 class Vectoriser {
 public:
@@ -198,9 +211,9 @@ private:
     case Form::Omitted:
       return nullptr;
     case Form::Once:
-      return emitOnce(instruction);
+      return foldIntegers(emitOnce(instruction));
     case Form::Vector:
-      return widenOperation(gang, instruction);
+      return foldIntegers(widenOperation(gang, instruction));
     case Form::Consecutive:
       return accesses.consecutive(instruction);
     case Form::Scattered:

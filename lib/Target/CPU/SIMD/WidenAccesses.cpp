@@ -15,6 +15,8 @@ namespace coral::cpu {
 /// How far from a shared address a member may start, and the size of a decoy.
 static constexpr uint64_t farthestMember = 448, decoyBytes = 512;
 static constexpr Align decoyAlignment = Align::Constant<64>();
+/// The x86 back end takes more than linear time in the accesses of one block.
+static constexpr unsigned mostUnrolledLanes = 640;
 
 void AccessWidener::requireNoWrap(Value *index, bool isSigned,
                                   Value *&isLinear) {
@@ -96,6 +98,13 @@ Value *AccessWidener::accessLane(const MemoryAccess &access, Value *address,
   return gang.CreateAlignedStore(value, address, align);
 }
 
+Value *AccessWidener::loopOverLanes(const MemoryAccess &access, Value *lanes) {
+  Type *type = access.stored ? gang.getVoidTy() : access.type;
+  return gang.forEachLane(lanes, type, [&](Value *lane) {
+    return accessLane(access, gang.laneOf(*access.pointer, lane), lane);
+  });
+}
+
 Value *AccessWidener::consecutive(Instruction &instruction) {
   MemoryAccess access = *MemoryAccess::match(instruction);
   Type *wide = gang.widen(access.type);
@@ -118,12 +127,8 @@ Value *AccessWidener::consecutive(Instruction &instruction) {
                                  Constant::getNullValue(wide));
   };
   auto oneByOne = [&] {
-    if (canGather(access))
-      return gather(access, lanes);
-    Type *type = stored ? gang.getVoidTy() : access.type;
-    return gang.forEachLane(lanes, type, [&](Value *lane) {
-      return accessLane(access, gang.laneOf(*access.pointer, lane), lane);
-    });
+    return canGather(access) ? gather(access, lanes)
+                             : loopOverLanes(access, lanes);
   };
 
   if (gang.isTrue(lanes))
@@ -210,6 +215,9 @@ Value *AccessWidener::scattered(Instruction &instruction) {
     MemoryAccess access = *MemoryAccess::match(instruction);
     if (canGather(access))
       return gather(access, gang.activeWhere(access.guard));
+    unrolledLanes += gang.width;
+    if (unrolledLanes > mostUnrolledLanes)
+      return loopOverLanes(access, gang.activeWhere(access.guard));
     for (Value *address :
          addressesOf(*access.pointer, access.guard, access.stored))
       results.push_back(

@@ -22,7 +22,10 @@ public:
   void reduced(llvm::AtomicRMWInst &atomic);
 
   /// To be called when the active lanes change.
-  void startBlock() { redirected.clear(); }
+  void startBlock() {
+    redirected.clear();
+    unrolledLanes = 0;
+  }
 
 private:
   using Addresses = llvm::SmallVector<llvm::Value *, 16>;
@@ -33,6 +36,7 @@ private:
   void requireNoWrap(llvm::Value *index, bool isSigned, llvm::Value *&isLinear);
   llvm::Value *accessLane(const MemoryAccess &access, llvm::Value *address,
                           llvm::Value *lane);
+  llvm::Value *loopOverLanes(const MemoryAccess &access, llvm::Value *lanes);
   bool canGather(const MemoryAccess &access) const;
   /// A gather or scatter instruction.
   llvm::Value *gather(const MemoryAccess &access, llvm::Value *lanes);
@@ -45,6 +49,8 @@ private:
   GangBuilder &gang;
   const SIMDOptions &options;
   llvm::AllocaInst *sink = nullptr;
+  /// The scalar accesses that scattered ones of this block have asked for.
+  unsigned unrolledLanes = 0;
   /// Members of one structure share the work on their addresses.
   llvm::DenseMap<std::tuple<llvm::Value *, llvm::Value *, unsigned>, Addresses>
       redirected;
