@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Run.h"
+#include "HostFaults.h"
 #include "Npy.h"
 #include "Reflection.h"
 #include "Report.h"
@@ -20,7 +21,8 @@ namespace {
 class Run {
 public:
   Run(std::string_view tool, const Program &program, const RunOptions &options)
-      : program(program), options(options), report(tool, options.json) {}
+      : tool(tool), program(program), options(options),
+        report(tool, options.json) {}
 
   Status perform();
 
@@ -38,6 +40,7 @@ private:
     return options.repeat && main->deviceKind() != DeviceKind::Emulator;
   }
 
+  std::string_view tool;
   const Program &program;
   const RunOptions &options;
   Report report;
@@ -140,6 +143,10 @@ Status Run::perform() {
                                       : prepareOn(options.referenceDevice);
   CORAL_TRY(reference);
 
+  std::optional<HostFaultReporter> faults;
+  if (main->deviceKind() == DeviceKind::CPU ||
+      (*reference && (*reference)->deviceKind() == DeviceKind::CPU))
+    faults.emplace(tool, main->kernel().name);
   CORAL_TRY(launchFirst());
   if (!options.reflect.empty())
     CORAL_TRY(reflect());
