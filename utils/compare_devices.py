@@ -94,11 +94,14 @@ def judge(
         expected = replace(case, source=shader.binary, suffix=".so").run(options.coral, REFERENCE)
     except Failure as failure:
         return "unsuitable", failure.kind
+    # The values that the reference was compiled with, since some have no default.
+    overrides = [f"--override={each['name']}={each['value']}" for each in kernel["overrides"]]
+    overrides *= case.suffix == ".wgsl"
     try:
         if options.device == "lavapipe":
             actual = lavapipe().run(case, kernel)
         else:
-            actual = case.run(options.coral, ["--device", options.device])
+            actual = case.run(options.coral, ["--device", options.device, *overrides])
     except Failure as failure:
         return "unjudged" if options.device == "lavapipe" else "FAILS", " ".join(
             str(failure).split()
