@@ -13,6 +13,11 @@ cd "$(dirname "$0")/.."
 
 # Each seed_IMPORTER function fills the folder that it is given. A test that only
 # Coral accepts may give no seed.
+seed_ptx() {
+  find test/Import/PTX -name '*.ptx' -exec cp -t "$1" {} +
+  /usr/bin/python3 -B test/Import/PTX/Inputs/forms.py "$1" --seeds
+}
+
 seed_spirv() {
   local file
   for file in test/cases/*.comp test/Import/GLSL/*.comp; do

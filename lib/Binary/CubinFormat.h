@@ -32,6 +32,8 @@ inline const std::string privateBankPrefix = ".nv.constant2.";
 inline const std::string moduleInfoName = ".nv.info";
 inline const std::string dataBankName = ".nv.constant3";
 inline const std::string addressBankName = ".nv.constant4";
+/// How Coral's names for the data between variables start.
+constexpr std::string_view unnamedObjectPrefix = "__coral_";
 inline const std::string globalDataName = ".nv.global.init";
 inline const std::string globalZerosName = ".nv.global";
 

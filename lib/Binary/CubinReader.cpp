@@ -93,6 +93,8 @@ public:
 
 private:
   Status readBank(const std::string &name, std::vector<uint8_t> &bank) const;
+  Status readVariables(const ElfSection *section, uint64_t start,
+                       Cubin &result) const;
   Status readGlobals(Cubin &result) const;
   Status readCode(const ElfSymbol &symbol, CubinKernel &kernel) const;
   Status readResources(uint32_t symbolIndex, CubinKernel &kernel) const;
@@ -119,6 +121,25 @@ Status Reader::readBank(const std::string &name,
   return {};
 }
 
+/// `start` is where the section, if there is one, lies in its image.
+Status Reader::readVariables(const ElfSection *section, uint64_t start,
+                             Cubin &result) const {
+  for (const ElfSymbol &symbol : file.symbols) {
+    if (!section || symbol.section != section - file.sections.data() ||
+        symbol.type == STT_SECTION || !symbol.size ||
+        symbol.name.starts_with(unnamedObjectPrefix))
+      continue;
+    bool isConstant = section->name == dataBankName;
+    uint64_t size =
+        (isConstant ? result.constantData : result.globalData).size() - start;
+    if (symbol.value > size || symbol.size > size - symbol.value)
+      return malformed("a variable lies outside its section");
+    result.variables.push_back({std::string(symbol.name), isConstant,
+                                start + symbol.value, symbol.size});
+  }
+  return {};
+}
+
 Status Reader::readGlobals(Cubin &result) const {
   const ElfSection *data = file.findSection(globalDataName);
   const ElfSection *zeros = file.findSection(globalZerosName);
@@ -135,6 +156,8 @@ Status Reader::readGlobals(Cubin &result) const {
     return inputFailure("more than 1 GiB of global data is not supported");
   if (zeros)
     result.globalData.resize(zerosStart + zeros->size);
+  CORAL_TRY(readVariables(data, 0, result));
+  CORAL_TRY(readVariables(zeros, zerosStart, result));
 
   const ElfSection *bank = file.findSection(addressBankName);
   if (!bank)
@@ -255,6 +278,7 @@ Result<Cubin> Reader::read() {
     CORAL_TRY(readResources(symbol - file.symbols.data(), kernel));
   }
   CORAL_TRY(readBank(dataBankName, result.constantData));
+  CORAL_TRY(readVariables(file.findSection(dataBankName), 0, result));
   CORAL_TRY(readGlobals(result));
   CORAL_TRY(applyNote(result));
   return result;

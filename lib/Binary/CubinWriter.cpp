@@ -134,8 +134,8 @@ private:
   void addKernelSymbols();
   void addAttributes(const CubinKernel &kernel, const KernelLayout &layout);
   void addLineTable();
-  uint32_t addObject(const std::string &name, uint32_t section, uint64_t offset,
-                     uint64_t size);
+  std::map<uint64_t, uint32_t> addObjects(uint32_t section, bool isConstant,
+                                          std::set<uint64_t> starts);
 
   void forEachKernel(auto action) {
     for (size_t i = 0; i < layouts.size(); ++i)
@@ -196,10 +196,33 @@ void Writer::addNotes() {
       {std::string(noteSectionName), SHT_NOTE, 0, 4, encodeNote(note)});
 }
 
-uint32_t Writer::addObject(const std::string &name, uint32_t section,
-                           uint64_t offset, uint64_t size) {
-  return elf.addSymbol(
-      {name, STT_OBJECT, STB_LOCAL, 0, uint16_t(section), offset, size});
+/// As in ptxas's files, objects cover the section. One begins at each variable
+/// and at each of `starts`. Gives their symbols by offset.
+std::map<uint64_t, uint32_t> Writer::addObjects(uint32_t section,
+                                                bool isConstant,
+                                                std::set<uint64_t> starts) {
+  uint64_t size = elf[section].data.size();
+  std::map<uint64_t, std::string> names;
+  starts.insert(0);
+  for (const CubinVariable &variable : cubin.variables) {
+    if (variable.isConstant != isConstant)
+      continue;
+    names[variable.offset] = variable.name;
+    starts.insert(variable.offset);
+    if (variable.offset + variable.bytes < size)
+      starts.insert(variable.offset + variable.bytes);
+  }
+  std::map<uint64_t, uint32_t> symbols;
+  for (auto start = starts.begin(); start != starts.end(); ++start) {
+    auto next = std::next(start);
+    names.try_emplace(*start, std::string(unnamedObjectPrefix) +
+                                  (isConstant ? "constants_" : "data_") +
+                                  std::to_string(*start));
+    symbols[*start] = elf.addSymbol(
+        {names[*start], STT_OBJECT, STB_LOCAL, 0, uint16_t(section), *start,
+         (next == starts.end() ? size : *next) - *start});
+  }
+  return symbols;
 }
 
 void Writer::addModuleBanks() {
@@ -209,7 +232,7 @@ void Writer::addModuleBanks() {
     uint32_t bank = elf.addSection(
         {dataBankName, SHT_PROGBITS, SHF_ALLOC, 16, cubin.constantData});
     elf.addSectionSymbol(bank);
-    addObject("__coral_constants", bank, 0, cubin.constantData.size());
+    addObjects(bank, true, {});
   }
   if (!cubin.addressSlots.empty()) {
     addressBank = elf.addSection(
@@ -238,23 +261,15 @@ void Writer::addCode() {
   });
 }
 
-/// As in ptxas's files, each address is that of an object, and the objects
-/// cover the section.
+/// As in ptxas's files, each address is that of an object.
 void Writer::addGlobalSymbols() {
   globalData =
       elf.addSection({globalDataName, SHT_PROGBITS, SHF_ALLOC | SHF_WRITE,
                       Cubin::globalAlignment, cubin.globalData});
   elf.addSectionSymbol(globalData);
-  std::set<uint64_t> starts(cubin.addressSlots.begin(),
-                            cubin.addressSlots.end());
-  starts.insert(0);
-  std::map<uint64_t, uint32_t> symbols;
-  for (auto start = starts.begin(); start != starts.end(); ++start) {
-    auto next = std::next(start);
-    uint64_t end = next == starts.end() ? cubin.globalData.size() : *next;
-    symbols[*start] = addObject("__coral_data_" + std::to_string(*start),
-                                globalData, *start, end - *start);
-  }
+  std::map<uint64_t, uint32_t> symbols =
+      addObjects(globalData, false,
+                 {cubin.addressSlots.begin(), cubin.addressSlots.end()});
   for (size_t i = 0; i < cubin.addressSlots.size(); ++i)
     elf.addRelocation(addressRelocations, addressBank,
                       {i * sizeof(uint64_t), addressRelocation,
@@ -386,6 +401,13 @@ Result<std::vector<uint8_t>> writeCubin(const Cubin &cubin) {
   for (uint64_t offset : cubin.addressSlots)
     if (cubin.globalData.empty() || offset > cubin.globalData.size())
       return inputFailure("an address lies outside the cubin's global data");
+  for (const CubinVariable &variable : cubin.variables)
+    if (uint64_t size =
+            (variable.isConstant ? cubin.constantData : cubin.globalData)
+                .size();
+        variable.offset >= size || variable.bytes > size - variable.offset)
+      return inputFailure("'" + variable.name +
+                          "' lies outside the cubin's data");
   return Writer(cubin, *chip).write();
 }
 

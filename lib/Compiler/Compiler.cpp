@@ -136,7 +136,7 @@ static Result<std::unique_ptr<Module>> reachWaist(Job &job,
 /// Shaders' importers have done this already, but other inputs have not.
 static Status keepOnlyEntry(Module &module, std::vector<KernelInfo> &kernels,
                             const std::string &entry) {
-  if (kernels.empty())
+  if (kernels.empty() && !entry.empty())
     return inputFailure("there is no kernel");
   if (entry.empty())
     return {};
@@ -159,6 +159,9 @@ static Result<Compilation> compileWaist(const Job &job, Module &module,
   const CompileOptions &options = job.options;
   auto kernels = takeKernels(module);
   CORAL_TRY(kernels);
+  // A CUDA build assembles PTX for every file, with kernels or without.
+  if (kernels->empty() && job.language != Language::PTX)
+    return inputFailure("there is no kernel");
   CORAL_TRY(keepOnlyEntry(module, *kernels, options.import.entry));
   if (!job.isShader() && !options.target.starts_with("sm_"))
     ptx::expandNVIDIAOperations(module);

@@ -81,7 +81,18 @@ Failure DiagnosticLog::fail() const {
 }
 
 Failure DiagnosticLog::fail(const Twine &message) {
-  add("error", message);
+  // A stage that has only LLVM's line information puts the place first.
+  std::string whole = message.str();
+  StringRef rest = whole;
+  unsigned line = 0, column = 0;
+  if (rest.consume_front(sources.getMemoryBuffer(sources.getMainFileID())
+                             ->getBufferIdentifier()) &&
+      rest.consume_front(":") && !rest.consumeInteger(10, line) &&
+      rest.consume_front(":") && !rest.consumeInteger(10, column) &&
+      rest.consume_front(": "))
+    add("error", rest, {}, line, column);
+  else
+    add("error", whole);
   return fail();
 }
 

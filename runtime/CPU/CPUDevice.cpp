@@ -1,6 +1,7 @@
 //===- CPUDevice.cpp - The host's cores as a device -----------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Core/HostRange.h"
 #include "Core/ThreadPool.h"
 #include "Features.h"
 #include "WorkgroupRunner.h"
@@ -10,22 +11,14 @@ namespace coral::runtime {
 namespace cpu {
 namespace {
 
-class HostBuffer : public Buffer {
+class HostBuffer : public HostRange {
 public:
   HostBuffer(Memory allocated, uint64_t size)
-      : Buffer(reinterpret_cast<uintptr_t>(allocated.get()), size),
+      : HostRange(reinterpret_cast<uintptr_t>(allocated.get()),
+                  {allocated.get(), size}),
         memory(std::move(allocated)) {}
 
 private:
-  Status copyIn(uint64_t offset, std::span<const uint8_t> from) override {
-    std::ranges::copy(from, memory.get() + offset);
-    return {};
-  }
-  Status copyOut(uint64_t offset, std::span<uint8_t> to) const override {
-    std::copy_n(memory.get() + offset, to.size(), to.begin());
-    return {};
-  }
-
   Memory memory;
 };
 

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "HostModule.h"
+#include "Core/HostRange.h"
 #include "Features.h"
 #include "coral/Binary/Note.h"
 
@@ -93,6 +94,15 @@ public:
     return {};
   }
 
+  Status add(const binary::ElfSymbol &symbol) {
+    auto start = find<uint8_t>(std::string(symbol.name));
+    CORAL_TRY(start);
+    addVariable(symbol.name.substr(host::variablePrefix.size()),
+                std::make_unique<HostRange>(reinterpret_cast<uintptr_t>(*start),
+                                            std::span(*start, symbol.size)));
+    return {};
+  }
+
 private:
   template <typename T>
   Result<T *> find(const std::string &symbol) const {
@@ -107,15 +117,13 @@ private:
   void *library = nullptr;
 };
 
-Result<binary::Note> readHostNote(std::span<const uint8_t> bytes) {
-  auto file = binary::ElfFile::parse(bytes);
-  CORAL_TRY(file);
-  auto note = binary::readNote(*file);
+Result<binary::Note> readHostNote(const binary::ElfFile &file) {
+  auto note = binary::readNote(file);
   CORAL_TRY(note);
   if (!*note)
     return inputFailure("Coral did not make this binary; the cpu device runs "
                         "what 'coral compile --target cpu' writes");
-  if ((*note)->target != "cpu" || file->machine != EM_X86_64)
+  if ((*note)->target != "cpu" || file.machine != EM_X86_64)
     return inputFailure("the binary is for " + (*note)->target +
                         "; compile it with '--target cpu' for this device");
   return std::move(**note);
@@ -124,13 +132,18 @@ Result<binary::Note> readHostNote(std::span<const uint8_t> bytes) {
 } // namespace
 
 Result<std::unique_ptr<Module>> loadModule(std::span<const uint8_t> binary) {
-  auto note = readHostNote(binary);
+  auto file = binary::ElfFile::parse(binary);
+  CORAL_TRY(file);
+  auto note = readHostNote(*file);
   CORAL_TRY(note);
   auto module = std::make_unique<HostModule>();
   CORAL_TRY(module->map(binary));
   CORAL_TRY(module->checkCompatible());
   for (const binary::KernelInfo &info : note->kernels)
     CORAL_TRY(module->add(info));
+  for (const binary::ElfSymbol &symbol : file->symbols)
+    if (symbol.name.starts_with(host::variablePrefix))
+      CORAL_TRY(module->add(symbol));
   return module;
 }
 

@@ -48,6 +48,7 @@ uint32_t combine(Wait operation, uint32_t a, uint32_t b) {
   case Wait::And:
     return a & b;
   case Wait::Or:
+  case Wait::Active:
     return a | b;
   default:
     return a ^ b;
@@ -92,6 +93,20 @@ uint32_t completeOperations(Subgroup &subgroup, uint32_t waiting,
   return released;
 }
 
+/// Of the lanes that ask who is active, releases those that are furthest
+/// behind. They may then catch up with the others.
+uint32_t completeActiveQuery(Subgroup &subgroup) {
+  uint32_t earliest = UINT32_MAX;
+  forEachLane(lanesWaitingFor(subgroup, Wait::Active), [&](unsigned lane) {
+    earliest = std::min(earliest, subgroup.state[lane]);
+  });
+  uint32_t lanes = lanesWhere(
+      [&](unsigned lane) { return subgroup.state[lane] == earliest; });
+  if (lanes)
+    exchange(subgroup, Wait::Active, lanes);
+  return lanes;
+}
+
 std::string hex(uint32_t lanes) {
   std::array<char, 11> text;
   std::snprintf(text.data(), text.size(), "0x%08x", lanes);
@@ -130,8 +145,9 @@ Result<WorkgroupRunner> WorkgroupRunner::create(const Launch &launch,
   CORAL_TRY(frames);
   runner.memory = std::move(*memory);
   runner.frames = std::move(*frames);
-  runner.workgroup = {
-      {}, launch.groups, launch.block, params, runner.memory.get()};
+  runner.workgroup = {{},           launch.groups,
+                      launch.block, launch.dynamicSharedBytes,
+                      params,       runner.memory.get()};
   return runner;
 }
 
@@ -183,7 +199,10 @@ Result<uint32_t> WorkgroupRunner::runToBarrier(size_t index, uint32_t ready) {
     uint32_t waiting = live & ~lanesWaitingFor(subgroup, Wait::Barrier);
     if (!waiting)
       return live;
-    ready = completeOperations(subgroup, waiting, live);
+    ready = completeOperations(
+        subgroup, waiting & ~lanesWaitingFor(subgroup, Wait::Active), live);
+    if (!ready)
+      ready = completeActiveQuery(subgroup);
     if (!ready)
       return describeDeadlock(index, waiting);
   }

@@ -32,11 +32,14 @@ struct Session {
   }
 };
 
-class CUDABuffer final : public Buffer {
+/// Memory that something else owns.
+class CUDARange : public Buffer {
 public:
-  CUDABuffer(const Session &session, uint64_t address, uint64_t bytes)
+  CUDARange(const Session &session, uint64_t address, uint64_t bytes)
       : Buffer(address, bytes), session(session) {}
-  ~CUDABuffer() override { (void)session.call(&Library::free, address()); }
+
+protected:
+  const Session &session;
 
 private:
   Status copyIn(uint64_t offset, std::span<const uint8_t> from) override {
@@ -48,8 +51,12 @@ private:
     return session.call(&Library::copyOut, to.data(), address() + offset,
                         to.size());
   }
+};
 
-  const Session &session;
+class CUDABuffer final : public CUDARange {
+public:
+  using CUDARange::CUDARange;
+  ~CUDABuffer() override { (void)session.call(&Library::free, address()); }
 };
 
 class PinnedMemory final : public HostMemory {
@@ -82,6 +89,15 @@ public:
     CORAL_TRY(session.call(&Library::function, &function, handle,
                            info.symbol.c_str()));
     addKernel(std::make_unique<CUDAKernel>(info, function));
+    return {};
+  }
+
+  Status addNamed(const std::string &name) {
+    uint64_t address = 0;
+    size_t bytes = 0;
+    CORAL_TRY(session.call(&Library::variable, &address, &bytes, handle,
+                           name.c_str()));
+    addVariable(name, std::make_unique<CUDARange>(session, address, bytes));
     return {};
   }
 
@@ -126,6 +142,8 @@ public:
     auto module = std::make_unique<CUDAModule>(session, handle);
     for (const binary::CubinKernel &kernel : cubin->kernels)
       CORAL_TRY(module->addEntry(kernel.info));
+    for (const binary::CubinVariable &variable : cubin->variables)
+      CORAL_TRY(module->addNamed(variable.name));
     return module;
   }
 

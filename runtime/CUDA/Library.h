@@ -52,6 +52,8 @@ constexpr uintptr_t paramBufferPointer = 1, paramBufferSize = 2;
   X(unloadModule, cuModuleUnload, ModuleHandle)                                \
   X(function, cuModuleGetFunction, FunctionHandle *, ModuleHandle,             \
     const char *)                                                              \
+  X(variable, cuModuleGetGlobal_v2, uint64_t *, size_t *, ModuleHandle,        \
+    const char *)                                                              \
   X(setFunctionAttribute, cuFuncSetAttribute, FunctionHandle, int, int)        \
   X(launch, cuLaunchKernel, FunctionHandle, unsigned, unsigned, unsigned,      \
     unsigned, unsigned, unsigned, unsigned, Stream, void **, void **)          \

@@ -45,6 +45,12 @@ Result<const Kernel *> Module::findKernel(std::string_view name) const {
                       "', only " + names);
 }
 
+Result<Buffer *> Module::findVariable(std::string_view name) const {
+  if (auto found = named.find(name); found != named.end())
+    return found->second.get();
+  return inputFailure("the binary has no variable '" + std::string(name) + "'");
+}
+
 namespace {
 
 class HeapMemory final : public HostMemory {

@@ -1,6 +1,7 @@
 //===- EmuDevice.cpp - The SASS emulator as a device ----------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Core/HostRange.h"
 #include "Core/RangeAllocator.h"
 #include "coral/Emulator/Emulator.h"
 #include "coral/ISA/CycleModel.h"
@@ -22,16 +23,17 @@ struct Addresses {
 /// Placed to expose wrong address arithmetic: far from every other buffer, no
 /// better aligned than promised, and across a multiple of 4 GiB, where a lost
 /// carry shows.
-class EmuBuffer final : public Buffer {
+class EmuBuffer final : public HostRange {
 public:
   static uint64_t rangeBytes(uint64_t bytes) {
     return 2 * roundUpTo(bytes + 1, uint64_t(1) << 32);
   }
 
-  EmuBuffer(Addresses &addresses, uint64_t range, OwnedBytes bytes)
-      : Buffer(range + rangeBytes(bytes.size()) / 2 -
-                   roundUpTo(bytes.size() / 2, binary::bindingAlignment),
-               bytes.size()),
+  EmuBuffer(Addresses &addresses, uint64_t range, OwnedBytes bytes,
+            uint64_t alignment)
+      : HostRange(range + rangeBytes(bytes.size()) / 2 -
+                      roundUpTo(bytes.size() / 2, alignment),
+                  {bytes.data(), bytes.size()}),
         addresses(addresses), range(range), storage(std::move(bytes)) {
     addresses.mapped.add({address(), size(), storage.data()});
   }
@@ -42,38 +44,58 @@ public:
   }
 
 private:
-  Status copyIn(uint64_t offset, std::span<const uint8_t> from) override {
-    std::ranges::copy(from, storage.data() + offset);
-    return {};
-  }
-
-  Status copyOut(uint64_t offset, std::span<uint8_t> to) const override {
-    std::copy_n(storage.data() + offset, to.size(), to.data());
-    return {};
-  }
-
   Addresses &addresses;
   uint64_t range;
   OwnedBytes storage;
 };
 
+Result<std::unique_ptr<EmuBuffer>> place(Addresses &addresses, uint64_t bytes,
+                                         uint64_t alignment) {
+  Result<OwnedBytes> storage = OwnedBytes::zeros(bytes);
+  if (!storage)
+    return deviceFailure(storage.failure().message);
+  std::optional<uint64_t> range =
+      addresses.free.take(EmuBuffer::rangeBytes(bytes));
+  if (!range)
+    return deviceFailure("the emulator has no address left for a buffer");
+  return std::make_unique<EmuBuffer>(addresses, *range, std::move(*storage),
+                                     alignment);
+}
+
 struct EmuKernel final : Kernel {
-  EmuKernel(const binary::Cubin &cubin, const binary::CubinKernel &kernel)
-      : Kernel(kernel.info), cubin(cubin), kernel(kernel) {}
+  EmuKernel(const binary::Cubin &cubin, const binary::CubinKernel &kernel,
+            emu::ResidentData data)
+      : Kernel(kernel.info), cubin(cubin), kernel(kernel), data(data) {}
 
   const binary::Cubin &cubin;
   const binary::CubinKernel &kernel;
+  emu::ResidentData data;
 };
 
 class EmuModule final : public Module {
 public:
-  explicit EmuModule(binary::Cubin parsed) : cubin(std::move(parsed)) {
+  EmuModule(binary::Cubin parsed, std::unique_ptr<EmuBuffer> globalMemory,
+            std::unique_ptr<EmuBuffer> constantMemory)
+      : cubin(std::move(parsed)), globals(std::move(globalMemory)),
+        constants(std::move(constantMemory)) {
+    std::ranges::copy(cubin.globalData, globals->host().begin());
+    std::ranges::copy(cubin.constantData, constants->host().begin());
     for (const binary::CubinKernel &kernel : cubin.kernels)
-      addKernel(std::make_unique<EmuKernel>(cubin, kernel));
+      addKernel(std::make_unique<EmuKernel>(
+          cubin, kernel,
+          emu::ResidentData{globals->address(), constants->host()}));
+    for (const binary::CubinVariable &variable : cubin.variables) {
+      EmuBuffer &whole = variable.isConstant ? *constants : *globals;
+      addVariable(variable.name,
+                  std::make_unique<HostRange>(
+                      whole.address() + variable.offset,
+                      whole.host().subspan(variable.offset, variable.bytes)));
+    }
   }
 
 private:
   binary::Cubin cubin;
+  std::unique_ptr<EmuBuffer> globals, constants;
 };
 
 class EmuDevice final : public Device {
@@ -81,21 +103,22 @@ public:
   explicit EmuDevice(DeviceInfo info) : Device(std::move(info)) {}
 
   Result<std::unique_ptr<Buffer>> allocate(uint64_t bytes) override {
-    Result<OwnedBytes> storage = OwnedBytes::zeros(bytes);
-    if (!storage)
-      return deviceFailure(storage.failure().message);
-    std::optional<uint64_t> range =
-        addresses.free.take(EmuBuffer::rangeBytes(bytes));
-    if (!range)
-      return deviceFailure("the emulator has no address left for a buffer");
-    return std::make_unique<EmuBuffer>(addresses, *range, std::move(*storage));
+    auto buffer = place(addresses, bytes, binary::bindingAlignment);
+    CORAL_TRY(buffer);
+    return std::move(*buffer);
   }
 
   Result<std::unique_ptr<Module>>
   load(std::span<const uint8_t> bytes) override {
     Result<binary::Cubin> cubin = readCubinFor(info(), bytes);
     CORAL_TRY(cubin);
-    return std::make_unique<EmuModule>(std::move(*cubin));
+    constexpr uint64_t alignment = binary::Cubin::globalAlignment;
+    auto globals = place(addresses, cubin->globalData.size(), alignment);
+    CORAL_TRY(globals);
+    auto constants = place(addresses, cubin->constantData.size(), alignment);
+    CORAL_TRY(constants);
+    return std::make_unique<EmuModule>(std::move(*cubin), std::move(*globals),
+                                       std::move(*constants));
   }
 
   Status run(std::span<const Launch> launches) override {
@@ -106,7 +129,7 @@ public:
           emu::run(kernel.cubin, kernel.kernel,
                    {launch.groups, launch.block, launch.params,
                     launch.dynamicSharedBytes},
-                   addresses.mapped);
+                   addresses.mapped, kernel.data);
       CORAL_TRY(statistics);
       count(*statistics);
     }

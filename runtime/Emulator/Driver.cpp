@@ -62,7 +62,8 @@ std::optional<Region> AddressMap::find(uint64_t address) const {
 
 Result<Statistics> run(const binary::Cubin &cubin,
                        const binary::CubinKernel &kernel,
-                       const KernelLaunch &launch, const AddressSpace &memory) {
+                       const KernelLaunch &launch, const AddressSpace &memory,
+                       std::optional<ResidentData> data) {
   constexpr unsigned privateBank = 2;
   const isa::Chip *chip = isa::findChip(cubin.sm);
   if (!chip)
@@ -85,10 +86,15 @@ Result<Statistics> run(const binary::Cubin &cubin,
   std::array<std::vector<uint8_t>, isa::addressBank + 1> banks;
   banks[0] = padBank(buildParamBank(chip->constants, launch));
   banks[privateBank] = padBank(kernel.privateConstants);
-  banks[isa::dataBank] = padBank(cubin.constantData);
-  banks[isa::addressBank] = cubin.getAddressBank(globalDataAddress);
+  banks[isa::dataBank] =
+      padBank(data ? std::vector(data->constants.begin(), data->constants.end())
+                   : cubin.constantData);
+  banks[isa::addressBank] =
+      cubin.getAddressBank(data ? data->globalAddress : globalDataAddress);
   std::ranges::copy(banks, hardware.banks.begin());
 
+  if (data)
+    return run(*chip, hardware, memory);
   std::vector<uint8_t> globalData = cubin.globalData;
   return run(*chip, hardware, ModuleSpace(memory, globalData));
 }

@@ -185,7 +185,11 @@ ComputeDevice::load(std::span<const uint8_t> bytes) {
   Result<Memory> image =
       allocateFor("the code", ResidentModule::imageBytes(*cubin), mapped);
   CORAL_TRY(image);
-  auto module = std::make_unique<ResidentModule>(*cubin, std::move(*image));
+  auto module = std::make_unique<ResidentModule>(
+      *cubin, std::move(*image), [&](uint64_t address, uint64_t size) {
+        return std::make_unique<VideoBuffer>(staging,
+                                             Memory{.address = address}, size);
+      });
   // Other code may have been at these addresses.
   Commands commands;
   commands.invalidateShaderCaches();

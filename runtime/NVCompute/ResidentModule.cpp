@@ -48,7 +48,8 @@ uint64_t ResidentModule::imageBytes(const binary::Cubin &cubin) {
   return bytes;
 }
 
-ResidentModule::ResidentModule(const binary::Cubin &cubin, Memory image)
+ResidentModule::ResidentModule(const binary::Cubin &cubin, Memory image,
+                               const Borrower &borrow)
     : memory(std::move(image)) {
   static_assert(descriptorAlignment % binary::Cubin::globalAlignment == 0);
   DeviceRange globals = append(cubin.globalData);
@@ -62,6 +63,10 @@ ResidentModule::ResidentModule(const binary::Cubin &cubin, Memory image)
     kernel->code = append(source.code);
     kernel->barriers = source.barriers;
     addKernel(std::move(kernel));
+  }
+  for (const binary::CubinVariable &variable : cubin.variables) {
+    uint64_t start = (variable.isConstant ? constants : globals).address;
+    addVariable(variable.name, borrow(start + variable.offset, variable.bytes));
   }
 }
 

@@ -8,6 +8,8 @@
 #include "NVCompute/LaunchDescriptor.h"
 #include "coral/Binary/Cubin.h"
 
+#include <functional>
+
 namespace coral::runtime::nvidia {
 
 /// One piece of memory holds a cubin's data, constant banks and code.
@@ -17,7 +19,12 @@ public:
   static Status checkLimits(const binary::Cubin &cubin);
   static uint64_t imageBytes(const binary::Cubin &cubin);
 
-  ResidentModule(const binary::Cubin &cubin, Memory image);
+  /// Gives a buffer over memory that it does not own.
+  using Borrower =
+      std::function<std::unique_ptr<Buffer>(uint64_t address, uint64_t bytes)>;
+
+  ResidentModule(const binary::Cubin &cubin, Memory image,
+                 const Borrower &borrow);
 
 private:
   DeviceRange append(std::span<const uint8_t> bytes);

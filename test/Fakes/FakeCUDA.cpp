@@ -9,6 +9,8 @@
 
 #include "coral/Emulator/Emulator.h"
 
+#include <algorithm>
+
 #include <elf.h>
 
 using namespace coral;
@@ -21,11 +23,13 @@ constexpr int outOfMemory = 2, notReady = 600, launchFailed = 719;
 struct Function {
   const binary::Cubin &cubin;
   const binary::CubinKernel &kernel;
+  emu::ResidentData data;
 };
 
 struct Module {
   binary::Cubin cubin;
   std::vector<Function> functions;
+  uint64_t globals = 0, constants = 0;
 };
 
 struct Card {
@@ -46,6 +50,16 @@ uint8_t *resolve(uint64_t address, size_t bytes) {
   require(region && address + bytes <= region->address + region->size,
           "a copy is in range");
   return reinterpret_cast<uint8_t *>(address);
+}
+
+/// Gives the address of a copy on the card.
+uint64_t upload(binary::Bytes data) {
+  constexpr size_t alignment = binary::Cubin::globalAlignment;
+  auto *host = static_cast<uint8_t *>(
+      std::aligned_alloc(alignment, (data.size() / alignment + 1) * alignment));
+  std::ranges::copy(data, host);
+  card.memory.add({reinterpret_cast<uint64_t>(host), data.size(), host});
+  return reinterpret_cast<uint64_t>(host);
 }
 
 template <typename T, typename U>
@@ -153,14 +167,33 @@ int cuModuleLoadData(Module **module, const uint8_t *image) {
   Result<binary::Cubin> cubin = binary::readCubin({image, size});
   require(bool(cubin), "the image is a cubin");
   Module *loaded = *module = new Module{std::move(*cubin)};
+  loaded->globals = upload(loaded->cubin.globalData);
+  loaded->constants = upload(loaded->cubin.constantData);
+  emu::ResidentData data{loaded->globals,
+                         {reinterpret_cast<uint8_t *>(loaded->constants),
+                          loaded->cubin.constantData.size()}};
   for (const binary::CubinKernel &kernel : loaded->cubin.kernels)
-    loaded->functions.push_back({loaded->cubin, kernel});
+    loaded->functions.push_back({loaded->cubin, kernel, data});
   return 0;
 }
 int cuModuleUnload(Module *module) {
   requireIdleContext();
+  for (uint64_t address : {module->globals, module->constants}) {
+    card.memory.remove(address);
+    std::free(reinterpret_cast<void *>(address));
+  }
   delete module;
   return 0;
+}
+int cuModuleGetGlobal_v2(uint64_t *address, size_t *bytes, Module *module,
+                         const char *name) {
+  auto found = std::ranges::find(module->cubin.variables, name,
+                                 &binary::CubinVariable::name);
+  require(found != module->cubin.variables.end(), "the variable exists");
+  *bytes = found->bytes;
+  return answer(address,
+                (found->isConstant ? module->constants : module->globals) +
+                    found->offset);
 }
 int cuModuleGetFunction(Function **result, Module *module, const char *symbol) {
   for (Function &function : module->functions)
@@ -192,7 +225,8 @@ int cuLaunchKernel(Function *function, unsigned gridX, unsigned gridY,
   card.milliseconds += 2;
   card.hasFaulted |=
       !emu::run(function->cubin, function->kernel,
-                {{gridX, gridY, gridZ}, {x, y, z}, block, shared}, card.memory);
+                {{gridX, gridY, gridZ}, {x, y, z}, block, shared}, card.memory,
+                function->data);
   return 0;
 }
 

@@ -29,5 +29,6 @@ function(coral_add_fuzzer name source)
   coral_link_upstream_shared(${name})
 endfunction()
 
+coral_add_fuzzer(coral-fuzz-ptx FuzzPTX.cpp CoralImportPTX)
 coral_add_fuzzer(coral-fuzz-spirv FuzzSPIRV.cpp CoralImportSPIRV)
 coral_add_fuzzer(coral-fuzz-wgsl FuzzWGSL.cpp CoralImportWGSL CoralWGSLFrontEnd)

@@ -28,6 +28,8 @@ public:
 
 private:
   Result<std::unique_ptr<Execution>> prepareOn(const std::string &deviceId);
+  Status setVariables(const Module &module) const;
+  Status saveVariable(const std::string &name, const std::string &path) const;
   void warnOfStrayBindings() const;
   Status reflect() const;
   Status launchFirst();
@@ -57,7 +59,37 @@ Result<std::unique_ptr<Execution>> Run::prepareOn(const std::string &deviceId) {
   CORAL_TRY(device);
   if (const DeviceInfo &info = (*device)->info(); deviceId.empty())
     report.note(concat("running on ", info.id, " (", info.name, ")"));
-  return Execution::prepare(std::move(*device), program, sources, options);
+  auto execution =
+      Execution::prepare(std::move(*device), program, sources, options);
+  CORAL_TRY(execution);
+  CORAL_TRY(setVariables((*execution)->module()));
+  return execution;
+}
+
+Status Run::setVariables(const Module &module) const {
+  for (const auto &[name, path] : options.gets)
+    CORAL_TRY(module.findVariable(name));
+  for (const auto &[name, text] : options.sets) {
+    Result<Buffer *> variable = module.findVariable(name);
+    CORAL_TRY(variable);
+    Result<Source> source = readSource(text);
+    CORAL_TRY(source);
+    if (source->data.size() > (*variable)->size())
+      return inputFailure(concat("'", name, "' has ", (*variable)->size(),
+                                 " bytes, but its source has ",
+                                 source->data.size()));
+    CORAL_TRY((*variable)->write(0, source->data));
+  }
+  return {};
+}
+
+Status Run::saveVariable(const std::string &name,
+                         const std::string &path) const {
+  Result<Buffer *> variable = main->module().findVariable(name);
+  CORAL_TRY(variable);
+  std::vector<uint8_t> bytes((*variable)->size());
+  CORAL_TRY((*variable)->read(0, bytes));
+  return writeWholeFile(path, {bytes});
 }
 
 void Run::warnOfStrayBindings() const {
@@ -152,6 +184,8 @@ Status Run::perform() {
     CORAL_TRY(reflect());
   for (const auto &[slot, path] : options.saves)
     CORAL_TRY(save(slot, path));
+  for (const auto &[name, path] : options.gets)
+    CORAL_TRY(saveVariable(name, path));
   for (Slot slot : options.prints)
     CORAL_TRY(print(slot));
   Result<uint64_t> beyond = *reference ? checkAgainst(**reference) : 0;

@@ -74,6 +74,18 @@ static CommandLine::Handler takeInput(RunOptions &options, bool isValue) {
   };
 }
 
+static CommandLine::Handler
+takeVariable(std::vector<std::pair<std::string, std::string>> &result,
+             std::string_view what) {
+  return [&result, what](std::string_view text) -> Status {
+    size_t equals = text.find('=');
+    if (equals == text.npos || equals + 1 == text.size())
+      return usageFailure(concat("expected NAME=", what));
+    result.emplace_back(text.substr(0, equals), text.substr(equals + 1));
+    return {};
+  };
+}
+
 static CommandLine::Handler takeDevice(std::string &result) {
   return [&result](std::string_view id) -> Status {
     CORAL_TRY(runtime::findDriver(id));
@@ -120,6 +132,11 @@ static void addLaunchOptions(CommandLine &line, RunOptions &options) {
            [&](std::string_view text) {
              return parseCount(text, 0, options.dynamicSharedBytes);
            });
+  line.add("--set", "NAME=SOURCE",
+           "write a global or constant variable before the launch",
+           takeVariable(options.sets, "SOURCE"));
+  line.add("--get", "NAME=FILE", "save a variable's bytes after it",
+           takeVariable(options.gets, "FILE"));
 }
 
 static void addResultOptions(CommandLine &line, RunOptions &options) {

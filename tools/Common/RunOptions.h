@@ -27,6 +27,8 @@ struct RunOptions {
   std::optional<runtime::Dim3> groups, block;
   uint32_t dynamicSharedBytes = 0;
   std::map<runtime::Slot, Input> inputs;
+  /// A variable's name, with a SOURCE or a file.
+  std::vector<std::pair<std::string, std::string>> sets, gets;
 
   std::vector<std::pair<runtime::Slot, std::string>> saves;
   std::vector<runtime::Slot> prints;

@@ -43,6 +43,16 @@ struct CubinKernel {
   std::vector<Subroutine> subroutines;
 };
 
+/// A variable that the host can look up by name.
+struct CubinVariable {
+  std::string name;
+  /// Whether it lies in Cubin::constantData, or else in Cubin::globalData.
+  bool isConstant = false;
+  uint64_t offset = 0, bytes = 0;
+
+  bool operator==(const CubinVariable &) const = default;
+};
+
 struct Cubin {
   /// A loader puts `globalData` at a multiple of this.
   static constexpr uint32_t globalAlignment = 256;
@@ -57,6 +67,8 @@ struct Cubin {
   /// globalData[addressSlots[i]].
   std::vector<uint64_t> addressSlots;
   std::vector<std::string> sourceFiles;
+  /// They do not overlap.
+  std::vector<CubinVariable> variables;
 
   /// The content of bank 4, once `globalData` has an address.
   std::vector<uint8_t> getAddressBank(uint64_t globalDataAddress) const;

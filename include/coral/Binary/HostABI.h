@@ -13,7 +13,7 @@
 
 namespace coral::binary::host {
 
-constexpr uint32_t abiVersion = 1;
+constexpr uint32_t abiVersion = 2;
 constexpr uint32_t subgroupSize = 32;
 /// The alignment of the parameter block, workgroup memory and frames.
 constexpr uint32_t memoryAlignment = 64;
@@ -32,6 +32,8 @@ constexpr std::string_view resumePrefix = "coral.resume.";
 /// A section with a C string of JSON, which says what was vectorised. The
 /// device does not read it.
 constexpr std::string_view simdSection = ".coral.simd";
+/// Comes before the name of a variable that the host may read and write.
+constexpr std::string_view variablePrefix = "coral.variable.";
 
 enum class Stop : uint32_t { No, Cancelled, Trapped };
 
@@ -40,6 +42,8 @@ struct Workgroup {
   std::array<uint32_t, 3> id;
   std::array<uint32_t, 3> count;
   std::array<uint32_t, 3> size;
+  /// What the launch adds to `memory`.
+  uint32_t dynamicBytes;
   const uint8_t *params;
   uint8_t *memory;
 };
@@ -62,6 +66,8 @@ enum class Wait : uint8_t {
   And,
   Or,
   Xor,
+  /// An `Or` over the lanes that are at this very place once no other can run.
+  Active,
 };
 
 /// Where an invocation goes on, and what it waits for until then. Region 0 is

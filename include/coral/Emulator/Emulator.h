@@ -88,11 +88,19 @@ struct KernelLaunch {
   Limits limits;
 };
 
-/// Does a driver's work too: it fills the constant banks, and maps a fresh copy
-/// of the cubin's global data at an address above 2^47.
+/// A cubin's data, as a caller keeps it from one launch to the next.
+struct ResidentData {
+  /// Where the address space has the global data.
+  uint64_t globalAddress = 0;
+  binary::Bytes constants;
+};
+
+/// Does a driver's work too: it fills the constant banks and, without `data`,
+/// maps a fresh copy of the cubin's global data at an address above 2^47.
 Result<Statistics> run(const binary::Cubin &cubin,
                        const binary::CubinKernel &kernel,
-                       const KernelLaunch &launch, const AddressSpace &memory);
+                       const KernelLaunch &launch, const AddressSpace &memory,
+                       std::optional<ResidentData> data = std::nullopt);
 
 } // namespace coral::emu
 

@@ -43,8 +43,8 @@ struct DeviceInfo {
   uint64_t linkBytesPerSecond = 0;
 };
 
-/// Device memory. Its address is a multiple of binary::bindingAlignment, and
-/// its first contents are undefined.
+/// Device memory. If it was allocated, its address is a multiple of
+/// binary::bindingAlignment, and its first contents are undefined.
 class Buffer {
 public:
   Buffer(const Buffer &) = delete;
@@ -103,7 +103,7 @@ private:
   binary::KernelInfo description;
 };
 
-/// A binary, loaded on a device. It owns its kernels.
+/// A binary, loaded on a device. It owns its kernels and variables.
 class Module {
 public:
   Module(const Module &) = delete;
@@ -115,14 +115,25 @@ public:
   /// The kernel called `name`, or the only one if `name` is empty.
   Result<const Kernel *> findKernel(std::string_view name) const;
 
+  /// The global and constant variables that the host may read and write, by
+  /// name. They keep their contents from one launch to the next, and are only
+  /// as aligned as they were declared.
+  using Variables = std::map<std::string, std::unique_ptr<Buffer>, std::less<>>;
+  const Variables &variables() const { return named; }
+  Result<Buffer *> findVariable(std::string_view name) const;
+
 protected:
   Module() = default;
+  void addVariable(std::string_view name, std::unique_ptr<Buffer> variable) {
+    named.emplace(name, std::move(variable));
+  }
   void addKernel(std::unique_ptr<Kernel> kernel) {
     entries.push_back(std::move(kernel));
   }
 
 private:
   std::vector<std::unique_ptr<Kernel>> entries;
+  Variables named;
 };
 
 /// One dispatch. Arguments.h builds these and checks them against the kernel.

@@ -214,6 +214,7 @@ static Status flattenCalls(Module &module, const NormalizeOptions &options) {
   CORAL_TRY(
       runPasses(module, "function(sroa,early-cse,simplifycfg),globaldce"));
   CORAL_TRY(ptx::expandInlinePTX(module));
+  CORAL_TRY(forEachKernel(module, lowerCountedBarriers));
   forEachDefinition(module, lowerIntrinsics);
   return {};
 }

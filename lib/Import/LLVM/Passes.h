@@ -58,6 +58,11 @@ Status inlineCalls(llvm::Module &module);
 /// Has a function copy its `byval` arguments itself.
 void copyValueArguments(llvm::Function &function);
 
+// CountedBarriers.cpp
+
+/// Expresses the barriers that take a number of threads in those for all.
+Status lowerCountedBarriers(llvm::Function &kernel);
+
 // Library.cpp and OpenCL.cpp
 
 /// Calls libdevice's function of this name, in the precision of the first

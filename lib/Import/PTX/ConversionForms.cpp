@@ -25,10 +25,11 @@ static Value *integerToInteger(Emitter &e, Values x) {
   return e.CreateIntCast(value, e.convert(to), from.isSigned());
 }
 
-/// An f32 or an f64. Here `.ftz` applies only to f32.
+/// An f32 or an f64. Here `.ftz` applies only to f32, and as in ptxas not on
+/// its way to f16.
 static Value *takeSource(Emitter &e, Value *x) {
   if (x->getType()->isFloatTy())
-    return flushIfAsked(e, x);
+    return e.getType().name == "f16" ? x : flushIfAsked(e, x);
   return x->getType()->isHalfTy() ? e.CreateFPExt(x, e.getFloatTy())
                                   : widenBrainFloat(e, x);
 }

@@ -6,6 +6,7 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
@@ -46,6 +47,7 @@ Binding Emitter::createStorage(const Variable &variable, StringRef name) {
     GlobalVariable *global = declareGlobal(
         variable, function.getName() + "." + name, getModule(), faults);
     initializeGlobal(variable, *global, faults);
+    global->setExternallyInitialized(false);
     if (!global->isDeclaration())
       global->setLinkage(GlobalValue::InternalLinkage);
     return {space, global};

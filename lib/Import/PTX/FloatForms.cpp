@@ -10,6 +10,8 @@ using namespace llvm;
 
 namespace coral::ptx {
 
+constexpr double leastNormal = 0x1p-126;
+
 static Constant *like(Value *x, double number) {
   return ConstantFP::get(x->getType(), number);
 }
@@ -79,7 +81,11 @@ static Value *arithmetic(Emitter &e, Values sources) {
     x.push_back(isHalf                   ? takeSource(e, source)
                 : e.getType().bits == 32 ? toSingle(e, source)
                                          : widenBrainFloat(e, source));
-  if (e.getOpcode() == "sub")
+  bool flushes = e.has("ftz") && !isHalf, subtracts = e.getOpcode() == "sub";
+  // A negation would hide a product from the sum that may absorb it.
+  bool isPlainDifference =
+      subtracts && !flushes && getRounding(e) == Rounding::Nearest;
+  if (subtracts && !isPlainDifference)
     x[1] = e.CreateFNeg(x[1]);
   if (isBrain && name == "fma") {
     Value *down = createRounded(e, name, x, Rounding::Down, false);
@@ -87,8 +93,9 @@ static Value *arithmetic(Emitter &e, Values sources) {
         e, e.CreateSelect(e.extract(down, 0, 1), down,
                           createRounded(e, name, x, Rounding::Up, false)));
   }
-  Value *result =
-      createRounded(e, name, x, getRounding(e), e.has("ftz") && !isHalf);
+  Value *result = isPlainDifference
+                      ? e.CreateFSub(x[0], x[1])
+                      : createRounded(e, name, x, getRounding(e), flushes);
   if (auto *plain = dyn_cast<BinaryOperator>(result);
       plain && !e.has("rn") && !isBrain)
     plain->setHasAllowContract(true);
@@ -104,19 +111,29 @@ static Inexact findResidual(Emitter &e, Value *total, Value *x, Value *y) {
           e.CreateFCmpOLT(bound(Rounding::Down), like(x, 0))};
 }
 
+static Value *roundQuotient(Emitter &e, Value *a, Value *b) {
+  Value *quotient = e.CreateFDiv(a, b);
+  if (getRounding(e) == Rounding::Nearest)
+    return quotient;
+  Value *isNegative = e.CreateFCmpOLT(b, like(b, 0));
+  return reround(e, quotient,
+                 findResidual(e, e.CreateSelect(isNegative, e.CreateFNeg(a), a),
+                              quotient, magnitude(e, b)),
+                 getRounding(e));
+}
+
 static Value *divide(Emitter &e, Values x) {
   Value *a = x.size() == 2 ? takeSource(e, x[0]) : like(x[0], 1),
         *b = takeSource(e, x.back());
-  Value *quotient = e.CreateFDiv(a, b);
-  if (getRounding(e) != Rounding::Nearest) {
-    Value *isNegative = e.CreateFCmpOLT(b, like(b, 0));
-    quotient =
-        reround(e, quotient,
-                findResidual(e, e.CreateSelect(isNegative, e.CreateFNeg(a), a),
-                             quotient, magnitude(e, b)),
-                getRounding(e));
-  }
-  return flushIfAsked(e, quotient);
+  Value *quotient = roundQuotient(e, a, b);
+  if (!e.has("ftz") || !a->getType()->isFloatTy() ||
+      getRounding(e) == Rounding::Nearest)
+    return flushIfAsked(e, quotient);
+  // What is flushed is decided on all 24 bits, which a subnormal lacks.
+  Value *doubled = roundQuotient(e, e.CreateFAdd(a, a), b);
+  return e.CreateSelect(
+      e.CreateFCmpOLT(magnitude(e, doubled), like(a, 2 * leastNormal)),
+      e.CreateCopySign(like(a, 0), quotient), quotient);
 }
 
 static Value *squareRoot(Emitter &e, Values x) {
@@ -162,7 +179,7 @@ static Value *extreme(Emitter &e, Values x) {
 
 // The hardware's estimates flush, so without `.ftz` a subnormal operand or
 // result is scaled into range.
-constexpr double leastNormal = 0x1p-126, subnormalScale = 0x1p24;
+constexpr double subnormalScale = 0x1p24;
 
 static Value *estimate(Emitter &e, Intrinsic::ID id, Value *x) {
   return e.CreateIntrinsic(x->getType(), id, x);

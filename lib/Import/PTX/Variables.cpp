@@ -99,7 +99,8 @@ private:
 
   void addAddress(const Operand &element) {
     GlobalValue *target = module.getNamedValue(element.name);
-    if (!target || target->isDeclaration() ||
+    // A function that the module defines may not have its body yet.
+    if (!target || (target->isDeclaration() && !target->hasLocalLinkage()) ||
         target->getAddressSpace() == SharedSpace)
       return faults.add(element.location,
                         "'" + element.name +

@@ -109,6 +109,10 @@ Status retarget(Module &module, ArrayRef<KernelInfo> kernels,
   for (Function &function : module) {
     if (function.isDeclaration())
       continue;
+    if (waveSize == 64 && function.hasFnAttribute("coral-independent-warps"))
+      return inputFailure("'" + function.getName().str() +
+                          "' has a barrier with a number of threads, which "
+                          "needs waves of 32 lanes");
     codegen::expandMaskedAccesses(function);
     lowerIntrinsics(function, waveSize);
     CORAL_TRY(checkOperations(function));

@@ -7,6 +7,7 @@
 #include "SIMD/Vectorise.h"
 #include "coral/Binary/Note.h"
 #include "coral/Target/CodeGen/CodeGen.h"
+#include "coral/Target/Common/Variables.h"
 
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Verifier.h"
@@ -104,7 +105,12 @@ Status hideSourceSymbols(Module &module) {
     variable.removeDeadConstantUsers();
     if (variable.getName() == host::stopSymbol)
       continue;
-    if (variable.use_empty())
+    if (isVisibleToHost(variable)) {
+      variable.setName(Twine(host::variablePrefix) + variable.getName());
+      variable.setConstant(false);
+      variable.setLinkage(GlobalValue::ExternalLinkage);
+      variable.setVisibility(GlobalValue::ProtectedVisibility);
+    } else if (variable.use_empty())
       variable.eraseFromParent();
     else if (variable.isDeclaration())
       return inputFailure("'" + variable.getName().str() + "' is not defined");

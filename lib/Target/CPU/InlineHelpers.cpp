@@ -20,6 +20,8 @@ bool needsInvocation(const Instruction &instruction) {
   if (auto *call = dyn_cast<IntrinsicInst>(&instruction))
     if (call->getCalledFunction()->isTargetIntrinsic())
       return true;
+  if (auto *cast = dyn_cast<IntToPtrInst>(&instruction))
+    return cast->getAddressSpace() == SharedSpace;
   if (auto *variable = dyn_cast<AllocaInst>(&instruction)) {
     auto size = variable->getAllocationSize(variable->getDataLayout());
     return !size || *size > largestStackVariable;

@@ -53,6 +53,10 @@ private:
     switch (call.getIntrinsicID()) {
     case Intrinsic::nvvm_bar_warp_sync:
       return exchange(Wait::Or, call.getArgOperand(0), builder.getInt32(0));
+    case Intrinsic::nvvm_activemask:
+      return exchange(
+          Wait::Active, builder.getInt32(UINT32_MAX),
+          builder.CreateShl(builder.getInt32(1), invocation.lane()));
     case Intrinsic::nvvm_vote_ballot_sync:
       return ballot(call, call.getArgOperand(1));
     case Intrinsic::nvvm_vote_any_sync:

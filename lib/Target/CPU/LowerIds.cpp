@@ -40,6 +40,13 @@ static Value *readRegister(IRBuilderBase &builder, const Invocation &invocation,
   case Intrinsic::nvvm_read_ptx_sreg_nctaid_z:
     return field(offsetof(host::Workgroup, count),
                  id - Intrinsic::nvvm_read_ptx_sreg_nctaid_x);
+  case Intrinsic::nvvm_read_ptx_sreg_dynamic_smem_size:
+    return field(offsetof(host::Workgroup, dynamicBytes), 0);
+  // The device is one multiprocessor.
+  case Intrinsic::nvvm_read_ptx_sreg_smid:
+    return builder.getInt32(0);
+  case Intrinsic::nvvm_read_ptx_sreg_nsmid:
+    return builder.getInt32(1);
   case Intrinsic::nvvm_read_ptx_sreg_laneid:
     return invocation.lane();
   case Intrinsic::nvvm_read_ptx_sreg_warpsize:
@@ -59,6 +66,16 @@ static Value *readRegister(IRBuilderBase &builder, const Invocation &invocation,
   }
 }
 
+/// Unlike an id, a clock is read anew each time.
+static Value *readClock(IntrinsicInst &call) {
+  if (call.getIntrinsicID() != Intrinsic::nvvm_read_ptx_sreg_clock &&
+      call.getIntrinsicID() != Intrinsic::nvvm_read_ptx_sreg_clock64)
+    return nullptr;
+  IRBuilder<> builder(&call);
+  return builder.CreateTrunc(
+      builder.CreateIntrinsic(Intrinsic::readcyclecounter, {}), call.getType());
+}
+
 void lowerIds(const Invocation &invocation) {
   IRBuilder<> prologue(invocation.prologueEnd());
   DenseMap<Intrinsic::ID, Value *> registers;
@@ -70,8 +87,8 @@ void lowerIds(const Invocation &invocation) {
     Value *&value = registers[call->getIntrinsicID()];
     if (!value)
       value = readRegister(prologue, invocation, call->getIntrinsicID());
-    if (value) {
-      call->replaceAllUsesWith(value);
+    if (Value *read = value ? value : readClock(*call)) {
+      call->replaceAllUsesWith(read);
       call->eraseFromParent();
     }
   }

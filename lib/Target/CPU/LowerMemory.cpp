@@ -11,6 +11,23 @@ using namespace llvm;
 
 namespace coral::cpu {
 
+/// PTX keeps the address of workgroup memory in 32 bits. Those are enough to
+/// tell the distance from its start.
+static void widenShortAddresses(Function &function, Value *memory) {
+  for (Instruction &cast : make_early_inc_range(instructions(function))) {
+    if (!isa<IntToPtrInst>(cast) || cast.getType() != memory->getType())
+      continue;
+    IRBuilder<> builder(&cast);
+    Value *distance = builder.CreateSub(
+        builder.CreateZExtOrTrunc(cast.getOperand(0), builder.getInt32Ty()),
+        builder.CreatePtrToInt(memory, builder.getInt32Ty()));
+    // A base may lie before the start, with an offset still to come.
+    cast.replaceAllUsesWith(builder.CreatePtrAdd(
+        memory, builder.CreateSExt(distance, builder.getInt64Ty())));
+    cast.eraseFromParent();
+  }
+}
+
 uint64_t placeWorkgroupVariables(const Invocation &invocation) {
   Function &function = invocation.function();
   const DataLayout &layout = function.getDataLayout();
@@ -31,6 +48,7 @@ uint64_t placeWorkgroupVariables(const Invocation &invocation) {
   Value *memory = loadInvariant(prologue, prologue.getPtrTy(SharedSpace),
                                 invocation.arg(Invocation::Workgroup),
                                 offsetof(host::Workgroup, memory));
+  widenShortAddresses(function, memory);
   uint64_t end = 0;
   for (GlobalVariable *variable : variables) {
     end = alignTo(end, layout.getPreferredAlign(variable));

@@ -28,6 +28,9 @@ public:
   }
 
   Status addKernel(llvm::Function &function, binary::KernelInfo &info);
+  Status addVariables(const llvm::Module &module) {
+    return data.addVisibleVariables(module);
+  }
 
   binary::Cubin cubin;
 
@@ -150,6 +153,8 @@ coral::compileToSASS(llvm::Module &module,
     llvm::errs() << module;
 
   ModuleCompiler compiler(*chip, *options);
+  // Before any literal, as they may fill the constant bank.
+  CORAL_TRY(compiler.addVariables(module));
   for (binary::KernelInfo &kernel : kernels)
     CORAL_TRY(compiler.addKernel(*module.getFunction(kernel.symbol), kernel));
   if (target.assembly) {

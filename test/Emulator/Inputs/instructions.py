@@ -3,6 +3,8 @@
 ptxas compiles each PTX instruction below to whatever SASS it likes. The emulator runs that, and
 the result must be what the PTX manual defines, computed here with integers and fractions.
 
+test/Import/PTX gives the same instructions to Coral.
+
 usage: instructions.py SCRATCH
 """
 
@@ -389,29 +391,44 @@ def kernel(name, cases, sources, uniform):
     return "\n".join([*lines, "ret; }\n"])
 
 
+def differ_in_nans(a, b):
+    """Whether each half of two f16 pairs is the same, or NaN in both."""
+    pairs = zip(divmod(a, 1 << 16), divmod(b, 1 << 16), strict=True)
+    return all(x == y or min(x & 0x7FFF, y & 0x7FFF) > 0x7C00 for x, y in pairs)
+
+
 def check(cases, sources, inputs, results):
+    """`results` maps each device to its rows."""
     values = [[value_of(x, t) for x in row] for row, t in zip(inputs, sources, strict=True)]
     faults = 0
-    for (text, t, _, reference), row in zip(cases, results, strict=True):
-        for arguments, got in zip(zip(*values, strict=True), map(int, row), strict=True):
-            want = reference(*arguments)
-            if want is None or bits_of(want, t) == got:
-                continue
-            if t in FLOATS and math.isnan(want) and math.isnan(value_of(got, t)):
-                continue
-            print(f"{text}: {arguments} gives {value_of(got, t)}, not {want}")
-            faults += 1
-            break
+    for index, (text, t, _, reference) in enumerate(cases):
+        wanted = [(arguments, reference(*arguments)) for arguments in zip(*values, strict=True)]
+        for device, rows in results.items():
+            for (arguments, want), got in zip(wanted, map(int, rows[index]), strict=True):
+                if want is None or bits_of(want, t) == got:
+                    continue
+                if t in FLOATS and math.isnan(want) and math.isnan(value_of(got, t)):
+                    continue
+                # Only NVIDIA's chips give one canonical NaN.
+                if device == "cpu" and ".f16x2 D" in text and differ_in_nans(got, want):
+                    continue
+                print(f"{text}: {arguments} gives {value_of(got, t)} on {device}, not {want}")
+                faults += 1
+                break
     return faults
 
 
-def main():
-    scratch = Path(sys.argv[1])
+def all_cases():
+    return itertools.chain(
+        integer_cases(), bit_cases(), float_cases(), conversion_cases(), packed_cases()
+    )
+
+
+def test(every_case, scratch, assemble):
+    """`assemble` takes a PTX file, and maps each device to a binary of it."""
     scratch.mkdir(parents=True, exist_ok=True)
     groups = {}
-    for case in itertools.chain(
-        integer_cases(), bit_cases(), float_cases(), conversion_cases(), packed_cases()
-    ):
+    for case in every_case:
         groups.setdefault(tuple(case[2]), []).append(case)
 
     rng = random.Random(1)
@@ -425,24 +442,32 @@ def main():
             ptx += f".const .align 8 .u64 {name}_uniform_data[] = {{{data}}};\n"
             ptx += kernel(name + "_uniform", cases, sources, uniform=True)
             runs.append((name + "_uniform", cases, sources, inputs, SAMPLES))
-    source, cubin = scratch / "instructions.ptx", scratch / "instructions.cubin"
+    source = scratch / "instructions.ptx"
     source.write_text(ptx)
-    subprocess.run(["ptxas", "-arch=sm_90", source, "-o", cubin], check=True)
+    binaries = assemble(source)
 
     faults = 0
     for name, cases, sources, inputs, blocks in runs:
         np.array(inputs, np.uint64).tofile(scratch / "in.bin")
-        command = ["coral-run", cubin, "--entry", name, "--device", "emu", "--block", "32"]
-        command += ["--groups", str(blocks), "--bind", f"0=zeros:{8 * SAMPLES * len(cases)}"]
-        command += ["--bind", f"1={scratch}/in.bin", "--save", f"0={scratch}/out.bin"]
-        if subprocess.run(command, check=False).returncode:
-            faults += 1
-            continue
-        results = np.fromfile(scratch / "out.bin", np.uint64).reshape(-1, SAMPLES)
+        results = {}
+        for device, binary in binaries.items():
+            command = ["coral-run", binary, "--entry", name, "--device", device, "--block", "32"]
+            command += ["--groups", str(blocks), "--bind", f"0=zeros:{8 * SAMPLES * len(cases)}"]
+            command += ["--bind", f"1={scratch}/in.bin", "--save", f"0={scratch}/out.bin"]
+            if subprocess.run(command, check=False).returncode:
+                faults += 1
+                continue
+            results[device] = np.fromfile(scratch / "out.bin", np.uint64).reshape(-1, SAMPLES)
         faults += check(cases, sources, inputs, results)
     print(f"{sum(map(len, groups.values()))} instructions, {faults} faults")
     return faults != 0
 
 
+def assemble_with_ptxas(source):
+    cubin = source.with_suffix(".cubin")
+    subprocess.run(["ptxas", "-arch=sm_90", source, "-o", cubin], check=True)
+    return {"emu": cubin}
+
+
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(test(all_cases(), Path(sys.argv[1]), assemble_with_ptxas))

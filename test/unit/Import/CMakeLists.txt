@@ -1,2 +1,2 @@
-coral_add_unittest(ImportTests LAYER LLVM SOURCES BufferAddressTest.cpp
+coral_add_unittest(ImportTests LAYER LLVM SOURCES BufferAddressTest.cpp VariableTest.cpp
   LINK CoralCompiler CoralRuntime)

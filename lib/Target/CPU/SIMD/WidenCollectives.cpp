@@ -26,6 +26,7 @@ static Intrinsic::ID reductionFor(host::Wait wait) {
   case host::Wait::And:
     return Intrinsic::vector_reduce_and;
   case host::Wait::Or:
+  case host::Wait::Active:
     return Intrinsic::vector_reduce_or;
   default:
     return Intrinsic::vector_reduce_xor;

@@ -3,6 +3,7 @@
 
 #include "Select/ModuleData.h"
 #include "coral/Optimizer/MemoryAccess.h"
+#include "coral/Target/Common/Variables.h"
 
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
@@ -10,6 +11,8 @@
 
 using namespace coral;
 using namespace coral::sass;
+
+constexpr uint64_t mostGlobalBytes = 1 << 30;
 
 /// Writes a constant over zeros. Fails if it holds an address.
 static bool serialize(const llvm::Constant &constant,
@@ -49,9 +52,11 @@ Result<Operand> ModuleData::getAddress(const llvm::GlobalVariable &variable) {
   std::vector<uint8_t> &image = inBank ? cubin.constantData : cubin.globalData;
   uint64_t offset =
       llvm::alignTo(image.size(), layout.getPreferredAlign(&variable));
-  image.resize(offset + layout.getTypeAllocSize(variable.getValueType()));
-
+  uint64_t bytes = layout.getTypeAllocSize(variable.getValueType());
   std::string name = "variable '" + variable.getName().str() + "'";
+  if (offset + bytes > mostGlobalBytes)
+    return inputFailure(name + " does not fit in a cubin's 1 GiB of data");
+  image.resize(offset + bytes);
   if (!inBank && variable.getAddressSpace() != GlobalSpace)
     return inputFailure(name + " is in an unsupported address space");
   if (!variable.hasInitializer() ||
@@ -60,11 +65,21 @@ Result<Operand> ModuleData::getAddress(const llvm::GlobalVariable &variable) {
   if (inBank && image.size() > isa::constantBankBytes)
     return inputFailure(name +
                         " does not fit in the 64 KiB of constant memory");
+  if (isVisibleToHost(variable) && bytes)
+    cubin.variables.push_back(
+        {variable.getName().str(), inBank, offset, bytes});
   if (inBank)
     return addresses[&variable] = Operand::imm(offset);
   cubin.addressSlots.push_back(offset);
   return addresses[&variable] = Operand::cbank(
              isa::addressBank, 8 * (cubin.addressSlots.size() - 1));
+}
+
+Status ModuleData::addVisibleVariables(const llvm::Module &module) {
+  for (const llvm::GlobalVariable &variable : module.globals())
+    if (isVisibleToHost(variable))
+      CORAL_TRY(getAddress(variable));
+  return {};
 }
 
 std::optional<Operand> ModuleData::getLiteral(uint64_t bits) {

@@ -13,6 +13,7 @@
 
 namespace llvm {
 class GlobalVariable;
+class Module;
 } // namespace llvm
 
 namespace coral::sass {
@@ -25,6 +26,9 @@ public:
   /// The 64-bit address of a variable in global memory, or the offset of one in
   /// the constant bank.
   Result<Operand> getAddress(const llvm::GlobalVariable &variable);
+
+  /// Places the variables that the host may look up, used or not.
+  Status addVisibleVariables(const llvm::Module &module);
 
   /// A 64-bit literal in the constant bank, unless the bank is full.
   std::optional<Operand> getLiteral(uint64_t bits);

@@ -10,7 +10,7 @@ using u32 = unsigned;
 using u64 = unsigned long long;
 using i64 = long long;
 
-#ifdef __CUDA__
+#if defined(__CUDA__) || defined(__CUDACC__)
 #define ON_DEVICE(device, host) (device)
 #define ENTRY(name)                                                            \
   extern "C" __global__ void name(u64 *out, const u64 *in) {                   \

@@ -1,6 +1,7 @@
 """Runs each case of a CUDA file on emu and cpu, and natively as the judge. See cases.h.
 
 usage: judge.py SOURCE SCRATCH CLANG-FLAG...
+       judge.py SOURCE SCRATCH --nvcc NVCC-FLAG...
 """
 
 import ctypes
@@ -12,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-sys.path.append(str(Path(__file__).parents[4] / "bench/llvm_ir"))
+sys.path.append(str(Path(__file__).resolve().parents[4] / "bench/llvm_ir"))
 from build import call, compile_cuda, tool  # noqa: E402
 
 THREADS, ROWS = 128, 64
@@ -31,7 +32,12 @@ def main():
     source, scratch, *flags = sys.argv[1:]
     scratch = Path(scratch)
     scratch.mkdir(exist_ok=True)
-    compile_cuda(source, scratch / "device.bc", "-std=c++20", *flags)
+    if flags[0] == "--nvcc":
+        program = scratch / "device.ptx"
+        call("nvcc", "-std=c++20", "-arch=sm_90", "-ptx", *flags[1:], source, "-o", program)
+    else:
+        program = scratch / "device.bc"
+        compile_cuda(source, program, "-std=c++20", *flags)
     options = "-x c++ -std=c++20 -ffp-contract=off -shared -fPIC".split()
     call(tool("clang++"), *options, source, "-o", scratch / "host.so")
     host = ctypes.CDLL(scratch / "host.so")
@@ -46,7 +52,7 @@ def main():
         getattr(host, name)(ctypes.c_void_p(want.ctypes.data), ctypes.c_void_p(words.ctypes.data))
         assert want.any(), name
         for device in os.environ.get("DEVICES", "emu cpu").split():
-            command = ["coral", "run", scratch / "device.bc", "--entry", name, "--device", device]
+            command = ["coral", "run", program, "--entry", name, "--device", device]
             command += (
                 f"--groups 2 --block 64 --dynamic-shared 512 --bind 0=zeros:{want.nbytes}".split()
             )
