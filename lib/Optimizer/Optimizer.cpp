@@ -15,7 +15,8 @@
 using namespace llvm;
 using namespace coral;
 
-static constexpr const char *combine = "instcombine<no-verify-fixpoint>";
+static constexpr const char *combine =
+    "coral-split-exits,instcombine<no-verify-fixpoint>";
 /// A few more instructions are cheaper than a second branch.
 static constexpr const char *simplifyBranches =
     "simplifycfg<bonus-inst-threshold=4>";
