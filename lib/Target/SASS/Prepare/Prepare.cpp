@@ -91,6 +91,15 @@ static void scalarizeMaskPhis(Function &function) {
     }
 }
 
+/// LLVM does not know that the hardware's estimates cannot trap, and would
+/// leave the reciprocal of a fixed divisor under a condition inside its loop.
+static void allowSpeculatedEstimates(Module &module) {
+  for (Function &function : module)
+    if (function.isTargetIntrinsic() && function.doesNotAccessMemory() &&
+        function.getName().contains(".approx"))
+      function.setSpeculatable();
+}
+
 static void forEachDefinition(Module &module, void (*run)(Function &)) {
   for (Function &function : module)
     if (!function.isDeclaration())
@@ -103,6 +112,7 @@ static Status optimizeAccesses(Module &module,
                                const sass::Options &options) {
   constexpr StringRef shareAndHoist =
       "function(early-cse,loop-mssa(licm<allowspeculation>),adce)";
+  allowSpeculatedEstimates(module);
   forEachDefinition(module, sass::splitAddresses);
   CORAL_TRY(runPasses(module, shareAndHoist));
   forEachDefinition(module, scalarizeMaskPhis);
