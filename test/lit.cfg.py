@@ -26,6 +26,12 @@ config.environment["CORAL_CACHE_DIR"] = os.path.join(config.test_exec_root, "cac
 judges = ("llvm-spirv-19", "mpirun", "nvcc", "nvdisasm", "zig")
 config.available_features.update(t for t in judges if shutil.which(t, path=path))
 
+# `%with-cuda12 COMMAND` finds the last nvcc, ptxas and nvdisasm that know sm_70.
+cuda12 = os.path.join(config.coral_source, ".tools", "cuda12", "env", "bin")
+if shutil.which("nvcc", path=cuda12):
+    config.available_features.add("cuda12")
+config.substitutions.append(("%with-cuda12", f"env 'PATH={cuda12}{os.pathsep}{path}'"))
+
 # Debian's interpreter is the one that sees Debian's NumPy.
 config.substitutions.append(("%python", "/usr/bin/python3"))
 config.substitutions.append(("%root", config.coral_source))

@@ -45,5 +45,11 @@ judge nvdisasm cuda-nvdisasm
 judge nvcc cuda-nvcc=13.0
 judge llvm-spirv-19 llvm-spirv-19
 judge zig zig=0.15.2
+# CUDA 12 is the last for sm_70 and older chips. It stays off the tests' PATH.
+if [[ ! -x .tools/cuda12/env/bin/nvcc ]] && command -v micromamba >/dev/null; then
+  echo "Installing CUDA 12's nvcc and nvdisasm from conda-forge"
+  micromamba create -y -q -p "$PWD/.tools/cuda12/env" -c conda-forge \
+    cuda-nvcc-impl=12.9 cuda-nvdisasm=12.9 >/dev/null
+fi
 judge ruff ruff
 judge mypy mypy numpy

@@ -20,6 +20,8 @@ const char *coralCompilerVersion(void);
 
 /// Compiles source for `target`, or finds the result in the cache. It needs no
 /// device. `name` is for diagnostics, and its extension gives the language.
+/// Several targets, as in "sm_70,sm_86,cpu", give a bundle, from which
+/// coralModuleLoad takes the binary that suits its device.
 ///
 /// `options` is null, or a null-terminated list such as {"--fma=separate",
 /// "--override", "n=4", NULL}: the source and code options of `coral compile`,

@@ -146,6 +146,8 @@ Status Assembler::addLine(Line line) {
     const isa::Chip *chip = isa::findChip(trim(rest));
     if (!chip)
       return inputFailure("unknown target '" + std::string(trim(rest)) + "'");
+    if (chip->sm != cubin.sm && !cubin.kernels.empty())
+      return inputFailure("'.target' must come before the first kernel");
     cubin.sm = chip->sm;
     return {};
   }
@@ -173,9 +175,10 @@ Status Assembler::addInstruction(std::string_view text,
     word.appendTo(kernel.code);
     return {};
   }
+  const isa::Chip &chip = *isa::findChip(cubin.sm);
   std::string missing;
   Result<isa::Instruction> instruction =
-      isa::parseInstruction(text, [&](std::string_view label) {
+      isa::parseInstruction(chip, text, [&](std::string_view label) {
         auto found = labels.find(label);
         if (found != labels.end())
           return found->second;
@@ -185,7 +188,7 @@ Status Assembler::addInstruction(std::string_view text,
   if (!missing.empty())
     return inputFailure("label '" + missing + "' is not defined");
   CORAL_TRY(instruction);
-  Result<isa::Word> word = isa::encode(*instruction, kernel.code.size());
+  Result<isa::Word> word = isa::encode(chip, *instruction, kernel.code.size());
   CORAL_TRY(word);
   word->appendTo(kernel.code);
   return {};

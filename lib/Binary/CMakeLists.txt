@@ -1,4 +1,5 @@
 coral_add_library(CoralBinary LAYER Std
-  SOURCES AMDChip.cpp Assembler.cpp CodeObject.cpp CubinReader.cpp CubinWriter.cpp
-          Disassembler.cpp ELF.cpp ELFWriter.cpp LineTable.cpp Note.cpp Reflection.cpp
-  LINK CoralISA)
+  SOURCES AMDChip.cpp Assembler.cpp Bundle.cpp CodeObject.cpp CubinReader.cpp CubinWriter.cpp
+          Disassembler.cpp ELF.cpp ELFWriter.cpp LineTable.cpp Note.cpp PTXNote.cpp
+          Reflection.cpp
+  LINK CoralISA CoralSupport)

@@ -13,6 +13,9 @@ constexpr uint16_t machine = 190;
 /// CUDA 13's ABI. Older files have the chip in the low byte of their flags.
 constexpr uint8_t osABI = 0x41;
 constexpr uint8_t abiVersion = 8;
+/// That of CUDA 12, the last to know sm_70.
+constexpr uint8_t oldOSABI = 0x33;
+constexpr uint8_t oldABIVersion = 7;
 
 constexpr uint32_t infoSectionType = 0x70000000;
 constexpr uint32_t compatSectionType = 0x70000086;
@@ -52,12 +55,20 @@ enum class Tag : uint8_t {
   RegisterLimit = 0x1b,
   ExitOffsets = 0x1c,
   RegisterCount = 0x2f,
+  WarpWideOffsets = 0x31,
+  AmpereWorkaround = 0x35,
   Workarounds = 0x36,
   ApiVersion = 0x37,
   LargeParam = 0x45,
   Barriers = 0x4c,
   SparseMatrixMask = 0x50,
 };
+
+/// Before sm_90 a code section's `info` has the register count from this bit
+/// up.
+constexpr unsigned registerCountShift = 24;
+/// In the old ABI its flags have the barrier count from this bit up.
+constexpr unsigned barrierCountShift = 20;
 
 /// The last word of Tag::Param holds the size from this bit up.
 constexpr unsigned paramSizeShift = 18;

@@ -202,6 +202,7 @@ Status Reader::readCode(const ElfSymbol &symbol, CubinKernel &kernel) const {
         std::string(file.symbols[(*relocations)[0].symbol].name) +
         "'; compile it as one whole program");
   kernel.code.assign(text.data.begin(), text.data.end());
+  kernel.barriers = text.flags >> barrierCountShift & 0x1f;
 
   for (const ElfSymbol &other : file.symbols)
     if (other.type == STT_FUNC && other.section == symbol.section &&

@@ -20,7 +20,7 @@ namespace {
 using namespace cubin;
 using isa::Opcode;
 
-constexpr uint32_t apiVersion = 130;
+constexpr uint32_t apiVersion = 130, oldAPIVersion = 129;
 constexpr uint32_t codeAlignment = 128;
 /// Section indices have 16 bits, and a kernel has up to five sections.
 constexpr size_t maxKernels = 10000;
@@ -38,16 +38,18 @@ struct AttributeWriter : ByteWriter {
 
 /// Appends a branch to itself and NOPs, so that the instruction prefetcher
 /// stays within the section.
-void addTail(std::vector<uint8_t> &code) {
+void addTail(const isa::Chip &chip, std::vector<uint8_t> &code) {
   constexpr isa::Control drain{.stall = 0, .yield = true};
   auto getLoop = [&](uint32_t address) {
     return *isa::encode(
+        chip,
         {.opcode = Opcode::BRA,
          .operands = {isa::Operand::pt(), isa::Operand::target(address)},
          .control = drain},
         address);
   };
-  isa::Word nop = *isa::encode({.opcode = Opcode::NOP, .control = drain}, 0);
+  isa::Word nop =
+      *isa::encode(chip, {.opcode = Opcode::NOP, .control = drain}, 0);
 
   size_t last = code.size() - isa::instructionBytes;
   while (last && isa::Word::load(code, last) == nop)
@@ -63,16 +65,21 @@ void addTail(std::vector<uint8_t> &code) {
 /// What the attributes say about the code.
 struct CodeFacts {
   std::vector<uint32_t> exits;
+  /// The shuffles that no lane executes.
+  std::vector<uint32_t> idleShuffles;
   uint32_t barriers = 0;
 };
 
-CodeFacts scan(const CubinKernel &kernel) {
+CodeFacts scan(const isa::Chip &chip, const CubinKernel &kernel) {
   CodeFacts facts{.barriers = kernel.barriers};
   for (size_t at = 0; at < kernel.code.size(); at += isa::instructionBytes) {
-    auto instruction = isa::decode(isa::Word::load(kernel.code, at), at);
+    auto instruction = isa::decode(chip, isa::Word::load(kernel.code, at), at);
     Opcode opcode = instruction ? instruction->opcode : Opcode::NOP;
     if (opcode == Opcode::EXIT)
       facts.exits.push_back(at);
+    else if (opcode == Opcode::SHFL &&
+             instruction->guard == isa::Operand::pt().negated())
+      facts.idleShuffles.push_back(at);
     else if (opcode == Opcode::BAR || opcode == Opcode::BAR_RED)
       facts.barriers =
           std::max(facts.barriers, instruction->operands[0].value + 1);
@@ -126,6 +133,11 @@ public:
   std::vector<uint8_t> write();
 
 private:
+  /// CUDA 13 has dropped sm_70, and the drivers before it know only the old
+  /// ABI.
+  bool usesOldABI() const { return chip.sm < 75; }
+
+  void addVendorNotes();
   void addNotes();
   void addModuleBanks();
   void addCode();
@@ -151,7 +163,7 @@ private:
   uint32_t addressBank = 0, addressRelocations = 0, globalData = 0;
 };
 
-void Writer::addNotes() {
+void Writer::addVendorNotes() {
   constexpr std::string_view nvidia = "NVIDIA Corp";
   constexpr uint32_t toolNoteType = 2000, chipNoteType = 1000;
   constexpr uint64_t toolNoteFlag = 0x2000000, chipNoteFlag = 0x1000000;
@@ -171,18 +183,25 @@ void Writer::addNotes() {
 
   ByteWriter target;
   target.write(noteVersion, uint16_t(chip.sm), apiVersion);
-  chipNote = elf.addSection(
-      {".note.nv.cuinfo", SHT_NOTE, chipNoteFlag | SHF_INFO_LINK, 4,
-       makeNoteRecord(nvidia, chipNoteType, target.bytes), toolNote});
+  chipNote = elf.addSection({".note.nv.cuinfo", SHT_NOTE, chipNoteFlag, 4,
+                             makeNoteRecord(nvidia, chipNoteType, target.bytes),
+                             toolNote});
   elf.addSectionSymbol(toolNote);
   elf.addSectionSymbol(chipNote);
+}
 
+void Writer::addNotes() {
+  if (!usesOldABI())
+    addVendorNotes();
   moduleInfo = elf.addSection({.name = moduleInfoName,
                                .type = infoSectionType,
                                .link = ElfWriter::symbolTable});
   // The one record says that the code uses no chip-specific ("a") feature.
-  elf[chipNote].info =
-      elf.addSection({".nv.compat", compatSectionType, 0, 4, {2, 9, 0, 0}});
+  if (chip.sm >= 90) {
+    elf[chipNote].info =
+        elf.addSection({".nv.compat", compatSectionType, 0, 4, {2, 9, 0, 0}});
+    elf[chipNote].flags |= SHF_INFO_LINK;
+  }
 
   Note note{std::string(chip.name)};
   forEachKernel([&](const CubinKernel &kernel, KernelLayout &layout) {
@@ -248,7 +267,7 @@ void Writer::addCode() {
                                   SHF_ALLOC | SHF_EXECINSTR, codeAlignment,
                                   kernel.code, ElfWriter::symbolTable});
     std::vector<uint8_t> &code = elf[layout.text].data;
-    addTail(code);
+    addTail(chip, code);
     elf.addSectionSymbol(layout.text);
     elf[layout.attributes].info = layout.text;
 
@@ -309,12 +328,14 @@ void Writer::addKernelSymbols() {
     text.info = layout.symbol =
         elf.addSymbol({kernel.info.symbol, STT_FUNC, STB_GLOBAL, entryPointFlag,
                        uint16_t(layout.text), 0, text.data.size()});
+    if (chip.sm < 90)
+      text.info |= kernel.info.registers << registerCountShift;
   });
 }
 
 void Writer::addAttributes(const CubinKernel &kernel,
                            const KernelLayout &layout) {
-  constexpr uint32_t anyBank = 0x1f << 12, workarounds = 8;
+  constexpr uint32_t anyBank = 0x1f << 12;
   constexpr size_t maxWords = 0xffff / sizeof(uint32_t);
   const KernelInfo &info = kernel.info;
   moduleAttributes.add(Tag::RegisterCount, {layout.symbol, info.registers});
@@ -322,14 +343,21 @@ void Writer::addAttributes(const CubinKernel &kernel,
   moduleAttributes.add(Tag::LeastStackSize, {layout.symbol, info.stackBytes});
 
   AttributeWriter out;
-  out.add(Tag::ApiVersion, {apiVersion});
+  out.add(Tag::ApiVersion, {usesOldABI() ? oldAPIVersion : apiVersion});
+  if (chip.sm / 10 == 8)
+    out.add(Format::Flag, Tag::AmpereWorkaround, 0);
   for (uint32_t i = info.params.size(); i--;)
     out.add(Tag::Param, {0, info.params[i].offset << 16 | i,
                          info.params[i].bytes << paramSizeShift | anyBank});
-  out.add(Format::Half, Tag::SparseMatrixMask, 0);
+  if (chip.sm >= 90)
+    out.add(Format::Half, Tag::SparseMatrixMask, 0);
   out.add(Format::Half, Tag::RegisterLimit, chip.maxRegisters);
-  CodeFacts facts = scan(kernel);
-  if (facts.barriers)
+  CodeFacts facts = scan(chip, kernel);
+  if (!facts.idleShuffles.empty() && facts.idleShuffles.size() <= maxWords)
+    out.add(Tag::WarpWideOffsets, facts.idleShuffles);
+  if (usesOldABI())
+    elf[layout.text].flags |= facts.barriers << barrierCountShift;
+  else if (facts.barriers)
     out.add(Format::Byte, Tag::Barriers, facts.barriers);
   // Only profilers read the exits, so too long a list can be left out.
   if (!facts.exits.empty() && facts.exits.size() <= maxWords)
@@ -341,7 +369,9 @@ void Writer::addAttributes(const CubinKernel &kernel,
     out.add(Tag::ParamBank, {layout.paramBankSymbol,
                              info.paramBytes << 16 | chip.constants.params});
   }
-  out.add(Tag::Workarounds, {workarounds});
+  // The values are those of ptxas.
+  if (chip.sm / 10 != 8)
+    out.add(Tag::Workarounds, {chip.sm < 80 ? 1U : chip.sm < 120 ? 8U : 0U});
   elf[layout.attributes].data = std::move(out.bytes);
 }
 
@@ -373,11 +403,16 @@ std::vector<uint8_t> Writer::write() {
   if (hasLines)
     addLineTable();
 
-  constexpr uint32_t addresses64Bit = 4;
-  Elf64_Ehdr header{.e_machine = machine,
-                    .e_flags = chipNote << 24 | chip.sm << 8 | addresses64Bit};
-  header.e_ident[EI_OSABI] = osABI;
-  header.e_ident[EI_ABIVERSION] = abiVersion;
+  Elf64_Ehdr header{.e_machine = machine};
+  header.e_ident[EI_OSABI] = usesOldABI() ? oldOSABI : osABI;
+  header.e_ident[EI_ABIVERSION] = usesOldABI() ? oldABIVersion : abiVersion;
+  // The constants say that addresses have 64 bits.
+  if (usesOldABI()) {
+    header.e_version = oldAPIVersion;
+    header.e_flags = chip.sm << 16 | 0x500 | chip.sm;
+  } else {
+    header.e_flags = chipNote << 24 | chip.sm << 8 | (chip.sm < 100 ? 4 : 2);
+  }
   return elf.finish(header);
 }
 

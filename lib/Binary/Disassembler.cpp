@@ -20,7 +20,8 @@ std::string hex(uint64_t value, int digits) {
 
 class Disassembler {
 public:
-  explicit Disassembler(DisassemblyOptions options) : options(options) {}
+  Disassembler(const isa::Chip &chip, DisassemblyOptions options)
+      : chip(chip), options(options) {}
 
   std::string print(const Cubin &cubin);
 
@@ -30,6 +31,7 @@ private:
   void printHeader(const CubinKernel &kernel);
   void printCode(const CubinKernel &kernel);
 
+  const isa::Chip &chip;
   DisassemblyOptions options;
   std::string text;
   /// nvdisasm numbers labels through the whole file, as they are first used.
@@ -79,7 +81,7 @@ void Disassembler::printCode(const CubinKernel &kernel) {
   std::vector<std::optional<isa::Instruction>> code;
   for (size_t at = 0; at + isa::instructionBytes <= kernel.code.size();
        at += isa::instructionBytes) {
-    code.push_back(isa::decode(isa::Word::load(kernel.code, at), at));
+    code.push_back(isa::decode(chip, isa::Word::load(kernel.code, at), at));
     if (!code.back())
       continue;
     for (const isa::Operand &operand : code.back()->operands)
@@ -101,10 +103,10 @@ void Disassembler::printCode(const CubinKernel &kernel) {
       isa::Word word = isa::Word::load(kernel.code, address);
       line += ".raw 0x" + hex(word.low, 16) + " 0x" + hex(word.high, 16);
     } else {
-      line += isa::print(*code[i], getLabel) + " ;";
+      line += isa::print(chip, *code[i], getLabel) + " ;";
       if (options.control) {
         line.resize(std::max(line.size() + 1, controlColumn), ' ');
-        line += isa::print(code[i]->control);
+        line += isa::printHidden(chip, *code[i]);
       }
     }
     text += line + '\n';
@@ -127,7 +129,7 @@ std::string Disassembler::print(const Cubin &cubin) {
 } // namespace
 
 std::string disassemble(const Cubin &cubin, DisassemblyOptions options) {
-  return Disassembler(options).print(cubin);
+  return Disassembler(*isa::findChip(cubin.sm), options).print(cubin);
 }
 
 } // namespace coral::binary

@@ -118,7 +118,8 @@ std::vector<uint8_t> ElfWriter::finish(Elf64_Ehdr header) {
   std::memcpy(header.e_ident, ELFMAG, SELFMAG);
   header.e_ident[EI_CLASS] = ELFCLASS64;
   header.e_ident[EI_DATA] = ELFDATA2LSB;
-  header.e_ident[EI_VERSION] = header.e_version = EV_CURRENT;
+  header.e_ident[EI_VERSION] = EV_CURRENT;
+  header.e_version = std::max<uint32_t>(header.e_version, EV_CURRENT);
   header.e_type = ET_EXEC;
   header.e_ehsize = sizeof(Elf64_Ehdr);
   header.e_phentsize = sizeof(Elf64_Phdr);

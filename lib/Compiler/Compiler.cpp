@@ -3,6 +3,7 @@
 
 #include "Stages.h"
 
+#include "coral/Binary/Bundle.h"
 #include "coral/Import/LLVM/Normalize.h"
 #include "coral/Import/PTX/Import.h"
 #include "coral/Math/Link.h"
@@ -15,6 +16,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
@@ -82,15 +84,13 @@ static Result<BackEnd> chooseBackEnd(const CompileOptions &options) {
     return usageFailure((options.target.empty()
                              ? "no target is named"
                              : "unknown target '" + options.target + "'") +
-                        "; the targets are " + join(getTargetNames(), ", "));
+                        "; the targets are " + join(getTargetNames(), ", ") +
+                        ", and as PTX sm_35 to sm_62 and compute_NN");
   if (isNeutral || options.emit == EmitKind::LLVM)
     return nullptr;
-  if (options.emit == EmitKind::PTX)
+  if (options.emit == EmitKind::PTX ||
+      getBinaryTarget(options.target) != target->name)
     return compileToPTX;
-  if (!target->backEnd)
-    return usageFailure("there is no native code for '" + options.target +
-                        "'; use --emit ptx, or one of the targets " +
-                        join(getTargetNames(), ", "));
   return target->backEnd;
 }
 
@@ -181,6 +181,13 @@ static Result<Compilation> compileWaist(const Job &job, Module &module,
                      job.log.getText()};
 }
 
+static Result<Compilation> finish(Job &job, Module &module, BackEnd backEnd) {
+  Result<Compilation> result = compileWaist(job, module, backEnd);
+  if (!result && result.failure().kind == FailureKind::Input)
+    return job.log.fail(result.failure().message);
+  return result;
+}
+
 static Result<Compilation> run(Job &job, BackEnd backEnd) {
   if (job.options.emit == EmitKind::MLIR) {
     if (job.language == Language::LLVM || job.language == Language::PTX)
@@ -197,30 +204,100 @@ static Result<Compilation> run(Job &job, BackEnd backEnd) {
     errs() << print(**module);
   if (job.options.emit == EmitKind::Waist)
     return finishWithText(job, print(**module));
-  Result<Compilation> result = compileWaist(job, **module, backEnd);
-  if (!result && result.failure().kind == FailureKind::Input)
-    return job.log.fail(result.failure().message);
-  return result;
+  return finish(job, **module, backEnd);
+}
+
+/// Settles what depends on the target.
+static CompileOptions resolve(CompileOptions options) {
+  const TargetDescription *target = findTarget(options.target);
+  if (target)
+    options.target = target->name;
+  if (options.f64 == F64Mode::Auto)
+    options.f64 =
+        target && target->hasSlowF64 ? F64Mode::DF64 : F64Mode::Native;
+  return options;
+}
+
+static std::unique_ptr<Job> startJob(std::string_view name,
+                                     std::string_view source,
+                                     const CompileOptions &options) {
+  std::optional<Language> named =
+      options.language ? options.language : getLanguageOfFile(name);
+  std::unique_ptr<Job> job(
+      new Job{named ? *named : guessLanguage(source), resolve(options)});
+  if (job->language == Language::SPIRV && isOpenCLModule(source))
+    job->language = Language::LLVM;
+  // Parsers expect a zero after the text, which a copy has.
+  job->sources.AddNewSourceBuffer(MemoryBuffer::getMemBufferCopy(source, name),
+                                  SMLoc());
+  return job;
+}
+
+/// The options for each member of a bundle.
+static Result<std::vector<CompileOptions>>
+splitTargets(const CompileOptions &options) {
+  if (options.emit != EmitKind::Binary)
+    return usageFailure("several targets make a bundle of binaries; name one "
+                        "target to emit text");
+  std::vector<CompileOptions> members;
+  for (StringRef target : split(options.target, ',')) {
+    if (target.empty() ||
+        is_contained(map_range(members, std::mem_fn(&CompileOptions::target)),
+                     target))
+      return usageFailure("the list of targets '" + options.target +
+                          "' has an empty or a repeated name");
+    members.emplace_back(options).target = target;
+    CORAL_TRY(chooseBackEnd(members.back()));
+  }
+  return members;
+}
+
+static Result<Compilation> compileBundle(std::string_view name,
+                                         std::string_view source,
+                                         const CompileOptions &options) {
+  Result<std::vector<CompileOptions>> members = splitTargets(options);
+  CORAL_TRY(members);
+
+  // The waist depends on the target only through `--f64 auto`.
+  struct Waist {
+    std::unique_ptr<Job> job;
+    std::unique_ptr<Module> module;
+  };
+  LLVMContext context;
+  std::map<F64Mode, Waist> waists;
+  std::vector<Compilation> binaries;
+  for (const CompileOptions &member : *members) {
+    CompileOptions resolved = resolve(member);
+    auto &[job, module] = waists[resolved.f64];
+    if (!job) {
+      job = startJob(name, source, member);
+      auto reached = reachWaist(*job, context);
+      CORAL_TRY(reached);
+      module = std::move(*reached);
+    }
+    job->options = resolved;
+    Result<Compilation> compiled =
+        finish(*job, *CloneModule(*module), *chooseBackEnd(member));
+    CORAL_TRY(compiled);
+    binaries.push_back(std::move(*compiled));
+  }
+
+  std::vector<binary::BundleMember> files;
+  for (auto [member, compiled] : zip(*members, binaries))
+    files.push_back(
+        {member.target + std::string(getBinaryExtension(member.target)),
+         compiled.bytes});
+  binaries[0].bytes = binary::writeBundle(files);
+  return std::move(binaries[0]);
 }
 
 Result<Compilation> compile(std::string_view name, std::string_view source,
                             const CompileOptions &options) {
+  if (StringRef(options.target).contains(','))
+    return compileBundle(name, source, options);
   Result<BackEnd> backEnd = chooseBackEnd(options);
   CORAL_TRY(backEnd);
-  std::optional<Language> named =
-      options.language ? options.language : getLanguageOfFile(name);
-  Job job{named ? *named : guessLanguage(source), options};
-  if (job.language == Language::SPIRV && isOpenCLModule(source))
-    job.language = Language::LLVM;
-  if (options.f64 == F64Mode::Auto) {
-    const TargetDescription *target = findTarget(options.target);
-    job.options.f64 =
-        target && target->hasSlowF64 ? F64Mode::DF64 : F64Mode::Native;
-  }
-  // Parsers expect a zero after the text, which a copy has.
-  job.sources.AddNewSourceBuffer(MemoryBuffer::getMemBufferCopy(source, name),
-                                 SMLoc());
-  return run(job, *backEnd);
+  return run(*startJob(name, source, options), *backEnd);
 }
 
 } // namespace coral

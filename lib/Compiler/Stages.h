@@ -38,7 +38,7 @@ struct TargetDescription {
   bool hasSlowF64;
 };
 
-/// Null for an unknown name.
+/// Null for an unknown name. "compute_NN" finds "sm_NN".
 const TargetDescription *findTarget(std::string_view name);
 
 /// The text of the imported module, in the coral dialect.

@@ -22,7 +22,7 @@ constexpr unsigned stallPosition = 105, stayBit = 109;
 constexpr unsigned writeScoreboardPosition = 110, readScoreboardPosition = 113;
 constexpr unsigned waitPosition = 116, reusePosition = 122;
 
-constexpr unsigned constantOffsetPosition = 38, constantBankPosition = 54;
+constexpr unsigned constantBankPosition = 54;
 
 int64_t signExtend(uint64_t value, unsigned width) {
   return int64_t(value << (64 - width)) >> (64 - width);
@@ -75,13 +75,13 @@ OperandSpec locate(const Row &row, unsigned index, unsigned form) {
     return spec;
   if (std::optional<OperandKind> kind = getSpecialKind(spec.place, form)) {
     spec.kind = *kind;
-    spec.position = 32;
+    spec.position = *kind == OperandKind::CBank ? constantOffsetPosition : 32;
     spec.reuseSlot.reset();
     if (*kind == OperandKind::Imm) {
       spec.size = 32;
       moveFlags(spec, 0, 0, 0);
     } else {
-      spec.size = 6;
+      spec.size = row.uniformRegisterBits;
       moveFlags(spec, 63, 62, 60);
     }
   } else if (getSpecialKind(Place::C, form)) {
@@ -154,7 +154,7 @@ bool Encoder::addConstant(const OperandSpec &spec, const Operand &operand) {
   if (spec.style != Style::Indexed &&
       operand.value % (4 * getWidth(spec, modifiers)))
     return false;
-  return add(constantOffsetPosition, 16, operand.value) &&
+  return add(spec.position, 16, operand.value) &&
          add(constantBankPosition, 5, operand.bank) &&
          operand.bank < numConstantBanks;
 }
@@ -168,7 +168,7 @@ bool Encoder::addDistance(const OperandSpec &spec, const Operand &operand) {
   if (bytes % instructionBytes)
     return false;
   int64_t words = bytes / 4;
-  if (spec.place != Place::Branch)
+  if (spec.size)
     return addSigned(spec.position, spec.size, words);
   return add(16, 8, words & 255) && addSigned(34, 48, words >> 8);
 }
@@ -269,6 +269,8 @@ uint32_t decodeValue(const OperandSpec &spec, Bits word, uint32_t address) {
   case Place::SplitTable:
     return (field & 7) | extract(word, spec.position + 8, 5) << 3;
   case Place::Branch:
+    if (spec.size)
+      return origin + 4 * field;
     return origin + 4 * (extract(word, 16, 8) | extract(word, 34, 48) << 8);
   default:
     break;
@@ -276,7 +278,7 @@ uint32_t decodeValue(const OperandSpec &spec, Bits word, uint32_t address) {
   if (spec.kind == OperandKind::Target)
     return origin + 4 * field;
   if (spec.kind == OperandKind::CBank)
-    return extract(word, constantOffsetPosition, 16);
+    return extract(word, spec.position, 16);
   if (spec.kind == OperandKind::UReg && field == lowMask(spec.size))
     return zeroRegister;
   return field;
@@ -329,8 +331,9 @@ Instruction decodeWith(const Row &row, Bits word, uint32_t address) {
 
 } // namespace
 
-const Row *findRow(Opcode opcode, Modifiers modifiers, Operands operands) {
-  for (const Row &row : getRows(opcode))
+const Row *findRow(const Chip &chip, Opcode opcode, Modifiers modifiers,
+                   Operands operands) {
+  for (const Row &row : getRows(chip, opcode))
     if (Encoder(row, modifiers, std::nullopt).addBody(operands))
       return &row;
   return nullptr;
@@ -347,29 +350,33 @@ void Word::appendTo(std::vector<uint8_t> &code) const {
   code.insert(code.end(), bytes, bytes + instructionBytes);
 }
 
-Result<Word> encode(const Instruction &instruction, uint32_t address) {
-  for (const Row &row : getRows(instruction.opcode))
+Result<Word> encode(const Chip &chip, const Instruction &instruction,
+                    uint32_t address) {
+  for (const Row &row : getRows(chip, instruction.opcode))
     if (std::optional<Bits> word = encodeWith(row, instruction, address))
       return Word{uint64_t(*word), uint64_t(*word >> 64)};
-  return inputFailure("no encoding for '" + print(instruction) + "' " +
+  return inputFailure(std::string(chip.name) + " has no encoding for '" +
+                      print(chip, instruction) + "' " +
                       print(instruction.control));
 }
 
-Result<std::vector<uint8_t>> encode(std::span<const Instruction> code) {
+Result<std::vector<uint8_t>> encode(const Chip &chip,
+                                    std::span<const Instruction> code) {
   std::vector<uint8_t> bytes;
   bytes.reserve(code.size() * instructionBytes);
   for (const Instruction &instruction : code) {
-    Result<Word> word = encode(instruction, bytes.size());
+    Result<Word> word = encode(chip, instruction, bytes.size());
     CORAL_TRY(word);
     word->appendTo(bytes);
   }
   return bytes;
 }
 
-std::optional<Instruction> decode(Word word, uint32_t address) {
+std::optional<Instruction> decode(const Chip &chip, Word word,
+                                  uint32_t address) {
   Bits bits = bitsAt(64, word.high) | word.low;
   unsigned form = extract(bits, formPosition, 3);
-  for (const Row *row : getRowsWithKey(extract(bits, 0, keyBits))) {
+  for (const Row *row : getRowsWithKey(chip, extract(bits, 0, keyBits))) {
     if ((bits & row->bits) != row->bits ||
         (row->forms && !(row->forms >> form & 1)))
       continue;

@@ -4,7 +4,7 @@
 #ifndef CORAL_LIB_ISA_LATENCYTABLES_H
 #define CORAL_LIB_ISA_LATENCYTABLES_H
 
-#include "coral/ISA/Properties.h"
+#include "coral/ISA/Chip.h"
 
 namespace coral::isa {
 
@@ -16,12 +16,13 @@ struct LatencyRow {
   PerPipe later;
 };
 
-/// A pair of pipes without a row needs one cycle.
+/// A pair of pipes without a row needs `usual` cycles.
 class LatencyMatrix {
 public:
-  constexpr LatencyMatrix(std::initializer_list<LatencyRow> rows) {
+  constexpr LatencyMatrix(std::initializer_list<LatencyRow> rows = {},
+                          uint8_t usual = 1) {
     for (PerPipe &row : cycles)
-      row.fill(1);
+      row.fill(usual);
     for (const LatencyRow &row : rows)
       set(row);
   }
@@ -30,15 +31,83 @@ public:
     cycles[unsigned(row.earlier)] = row.later;
   }
 
-  unsigned get(Pipe earlier, Pipe later) const {
-    return cycles[unsigned(earlier)][unsigned(later)];
+  constexpr PerPipe &operator[](Pipe earlier) {
+    return cycles[unsigned(earlier)];
+  }
+  constexpr const PerPipe &operator[](Pipe earlier) const {
+    return cycles[unsigned(earlier)];
   }
 
 private:
   std::array<PerPipe, numPipes> cycles{};
 };
 
+/// The tables of distances, named as the members of LatencyTables.
+enum class Distance : uint8_t {
+  Value,
+  ValueFromCS2R,
+  ValueFromVote,
+  Predicate,
+  PredicateFromR2P,
+  Guard,
+  WriteAfterWrite,
+  WriteAfterRead,
+  PredicateAfterWrite,
+  PredicateAfterRead,
+};
+
+/// Where the distance between two accesses stands. A table of one row has the
+/// row Pipe::None.
+struct Cell {
+  Distance table;
+  Pipe row;
+  Pipe column;
+  /// The distance is this much less than the cell's.
+  unsigned gain = 0;
+};
+
+enum Latency : uint8_t { Fixed, Variable, Either };
+
 struct LatencyTables {
+  Pipe getPipe(Opcode opcode) const {
+    return movedTo[unsigned(opcode)].value_or(getProperties(opcode).pipe);
+  }
+
+  Cell findReadAfterWrite(Access write, Access read) const;
+  Cell findWriteAfterWrite(Access first, Access second) const;
+  Cell findWriteAfterRead(Access read, Access write) const;
+
+  /// For tables that are constant or not.
+  static constexpr auto &getRow(auto &tables, Distance table, Pipe row) {
+    switch (table) {
+    case Distance::Value:
+      return tables.value[row];
+    case Distance::ValueFromCS2R:
+      return tables.valueFromCS2R;
+    case Distance::ValueFromVote:
+      return tables.valueFromVote;
+    case Distance::Predicate:
+      return tables.predicate[row];
+    case Distance::PredicateFromR2P:
+      return tables.predicateFromR2P;
+    case Distance::Guard:
+      return tables.guard;
+    case Distance::WriteAfterWrite:
+      return tables.writeAfterWrite[row];
+    case Distance::WriteAfterRead:
+      return tables.writeAfterRead[row];
+    case Distance::PredicateAfterWrite:
+      return tables.predicateAfterWrite[row];
+    case Distance::PredicateAfterRead:
+      break;
+    }
+    return tables.predicateAfterRead;
+  }
+  unsigned get(Cell cell) const {
+    return getRow(*this, cell.table, cell.row)[unsigned(cell.column)] -
+           cell.gain;
+  }
+
   /// Read after write. The writer's pipe tells the vector files from the
   /// uniform ones.
   LatencyMatrix value;
@@ -47,26 +116,41 @@ struct LatencyTables {
   LatencyMatrix predicate;
   /// For the writer's pipe: a predicate that is read at issue, as a guard is.
   PerPipe guard;
-  uint8_t predicateFromR2P;
+  PerPipe predicateFromR2P;
   /// IMAD.WIDE handles its low words this much earlier than its high words.
   uint8_t wideHalfGain;
 
   LatencyMatrix writeAfterWrite;
   LatencyMatrix writeAfterRead;
-  /// Between two writes of a predicate, or a read and a write by VOTEU.
-  uint8_t predicateOverwrite;
+  LatencyMatrix predicateAfterWrite;
+  /// For the writer's pipe.
+  PerPipe predicateAfterRead;
 
-  PerPipe isVariable;
+  /// A Latency for each pipe.
+  PerPipe kinds;
   PerPipe issueInterval;
   PerPipe typicalLatency;
 
   // The least stalls of BRA, of the rest of the branch pipe, of barriers and
-  // fences, and of DEPBAR.
+  // fences, of DEPBAR, and of ERRBAR and CCTL.
   uint8_t branchStall;
   uint8_t otherControlStall;
   uint8_t fenceStall;
   uint8_t scoreboardWaitStall;
+  uint8_t cacheStall;
+
+  /// The opcodes whose pipe on this chip is not that of their Properties.
+  std::array<std::optional<Pipe>, numOpcodes> movedTo;
 };
+
+/// What a compiler must leave, and the least that ptxas leaves.
+struct ChipLatencies {
+  LatencyTables safe;
+  LatencyTables least;
+};
+
+extern const ChipLatencies sm70Latencies, sm75Latencies, sm80Latencies,
+    sm86Latencies, sm89Latencies, sm90Latencies, sm100Latencies, sm120Latencies;
 
 } // namespace coral::isa
 

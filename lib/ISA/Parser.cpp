@@ -9,6 +9,7 @@
 #include "coral/ISA/Half.h"
 #include "coral/ISA/Syntax.h"
 
+#include <algorithm>
 #include <bit>
 #include <charconv>
 #include <cmath>
@@ -50,6 +51,14 @@ public:
       return std::nullopt;
     *this = next;
     return isNegative ? -value : value;
+  }
+
+  std::optional<uint64_t> takeWideHex() {
+    uint64_t value = 0;
+    if (!take("0x") ||
+        !advance(std::from_chars(rest.begin(), rest.end(), value, 16)))
+      return std::nullopt;
+    return value;
   }
 
   std::optional<double> takeDecimal() {
@@ -259,14 +268,13 @@ bool RowParser::parseSuffixes(std::string_view suffixes) {
   if (row.opcode == Opcode::IMAD)
     (void)(take("MOV") || take("SHL") || take("IADD"));
   for (const Field &field : row.fields) {
-    if (!field.text.empty() && !take(field.text))
+    auto choice = std::ranges::find_if(field.choices, [&](const Choice &one) {
+      return one.bits != field.fallback && take(one.getText());
+    });
+    if (choice != field.choices.end())
+      result.modifiers.add(choice->mod);
+    else if (!field.text.empty() && !take(field.text))
       return false;
-    for (const Choice &choice : field.choices) {
-      if (choice.bits != field.fallback && take(choice.getText())) {
-        result.modifiers.add(choice.mod);
-        break;
-      }
-    }
   }
   return suffixes.empty();
 }
@@ -283,6 +291,7 @@ bool RowParser::parseTerm(unsigned base, unsigned offset) {
   std::optional<Operand> reg = takeRegister(cursor);
   if (!reg)
     return false;
+  takeSwizzle(cursor, *reg);
   result.operands[reg->kind == OperandKind::UReg ? base + 1 : base] = *reg;
   if (cursor.take(".U32"))
     result.modifiers.add(Mod::Base32);
@@ -338,6 +347,12 @@ bool RowParser::parseGroup(unsigned &index) {
   if (spec.style == Style::Base)
     return parseAddress(index);
   Operand &slot = result.operands[index];
+  if (spec.style == Style::LowWord) {
+    std::optional<uint64_t> value = cursor.takeWideHex();
+    slot.value = value.value_or(0);
+    result.operands[++index].value = value.value_or(0) >> 32;
+    return value.has_value();
+  }
   std::optional<Operand> operand =
       spec.style == Style::Indexed
           ? takeConstant(cursor, &result.operands[++index])
@@ -345,7 +360,8 @@ bool RowParser::parseGroup(unsigned &index) {
   if (!operand || (spec.isOptional && operand->kind != spec.kind))
     return false;
   slot = *operand;
-  return true;
+  return spec.postfix.empty() ||
+         (cursor.take(",") && cursor.take(spec.postfix));
 }
 
 bool RowParser::parseOperands() {
@@ -397,7 +413,7 @@ Result<Control> parseControl(Cursor cursor) {
 
 } // namespace
 
-Result<Instruction> parseInstruction(std::string_view text,
+Result<Instruction> parseInstruction(const Chip &chip, std::string_view text,
                                      const LabelResolver &labels) {
   Cursor cursor(text);
   std::optional<Operand> guard = Operand::pt();
@@ -408,13 +424,17 @@ Result<Instruction> parseInstruction(std::string_view text,
   std::string name(cursor.takeUntil(" \t;"));
   std::string_view operands = cursor.takeUntil(";");
   cursor.take(";");
+  std::optional<Operand> descriptor;
+  if (cursor.take("desc[") &&
+      !((descriptor = takeRegister(cursor)) && cursor.take("]")))
+    return inputFailure("expected a descriptor such as 'desc[UR4]'");
   Result<Control> control = parseControl(cursor);
   CORAL_TRY(control);
 
   std::string_view mnemonic = std::string_view(name).substr(0, name.find('.'));
   bool isKnown = false;
-  for (const Row &row : getRows()) {
-    if (row.getMnemonic() != mnemonic)
+  for (const Row &row : getRows(chip)) {
+    if (row.mnemonic != mnemonic)
       continue;
     RowParser parser(row, operands, labels);
     if (!parser.parseSuffixes(std::string_view(name).substr(mnemonic.size())))
@@ -423,9 +443,15 @@ Result<Instruction> parseInstruction(std::string_view text,
     if (!parser.parseOperands())
       continue;
     Instruction result = parser.getResult();
+    if (descriptor.has_value() != row.hidesDescriptor)
+      continue;
+    if (descriptor) {
+      result.modifiers.add(Mod::Descriptor);
+      result.operands[row.properties.numResults + 1] = *descriptor;
+    }
     result.guard = *guard;
     result.control = *control;
-    if (isEncodable(result.opcode, result.modifiers, result.operands))
+    if (isEncodable(chip, result.opcode, result.modifiers, result.operands))
       return result;
   }
   if (!isKnown)

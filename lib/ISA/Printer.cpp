@@ -7,15 +7,16 @@
 #include "coral/ISA/Syntax.h"
 
 #include <bit>
+#include <cinttypes>
 #include <cmath>
 #include <cstdio>
 
 namespace coral::isa {
 namespace {
 
-std::string printHex(uint32_t value) {
-  char buffer[16];
-  std::snprintf(buffer, sizeof buffer, "0x%x", value);
+std::string printHex(uint64_t value) {
+  char buffer[24];
+  std::snprintf(buffer, sizeof buffer, "0x%" PRIx64, value);
   return buffer;
 }
 
@@ -158,7 +159,7 @@ private:
 };
 
 std::string Printer::printMnemonic() const {
-  std::string text(row.getMnemonic());
+  std::string text(row.mnemonic);
   text += getAlias(instruction);
   for (const Field &field : row.fields) {
     std::string_view suffix = field.text;
@@ -194,13 +195,16 @@ std::string Printer::printAddress(unsigned &index) const {
   auto add = [&](const std::string &term) {
     sum += (sum.empty() ? "" : "+") + term;
   };
-  if (isWide && !uniform.empty())
+  bool isDescriptor = instruction.modifiers.has(Mod::Descriptor);
+  if (isWide && !uniform.empty() &&
+      (!base.isZero() || isDescriptor ||
+       instruction.modifiers.has(Mod::Base32)))
     add(printBare(base) +
         (instruction.modifiers.has(Mod::Base32) ? ".U32" : ".64"));
   else if (!base.isZero() || (uniform.empty() && !offset))
-    add(printBare(base));
-  if (instruction.modifiers.has(Mod::Descriptor))
-    descriptor = "desc[" + uniform + "]";
+    add(printBare(base).append(getSuffix(base.swizzle)));
+  if (isDescriptor)
+    descriptor = row.hidesDescriptor ? "" : "desc[" + uniform + "]";
   else if (!uniform.empty())
     add(uniform);
   // An offset alone is an unsigned address.
@@ -213,7 +217,13 @@ std::string Printer::printAddress(unsigned &index) const {
 std::string Printer::printIndexed(unsigned &index) const {
   const Operand &constant = instruction.operands[index++];
   const Operand &reg = instruction.operands[index];
-  if (reg.isZero() && (constant.value || reg.kind == OperandKind::UReg))
+  // LDCU's offset has one more bit, so it is never negative.
+  if (reg.isZero() && constant.value &&
+      row.operands[index - 1].position < constantOffsetPosition)
+    return "c[" + printHex(constant.bank) + "][" + printHex(constant.value) +
+           "]";
+  if (reg.isZero() &&
+      (constant.value || row.operands[index].place == Place::Absent))
     return printBare(constant);
   return "c[" + printHex(constant.bank) + "][" + printBare(reg) +
          (constant.value ? "+" + printSigned(int16_t(constant.value)) : "") +
@@ -227,6 +237,9 @@ std::string Printer::printGroup(unsigned &index) const {
     return printAddress(index);
   if (spec.style == Style::Indexed)
     return printIndexed(index);
+  if (spec.style == Style::LowWord)
+    return printHex(uint64_t(instruction.operands[++index].value) << 32 |
+                    operand.value);
   if (operand.kind == OperandKind::Imm)
     return printImmediate(operand.value, getStyle(spec, instruction.modifiers));
   if (operand.kind == OperandKind::Target && labels)
@@ -246,6 +259,8 @@ std::string Printer::printOperands() const {
     if (!spec.prefix.empty())
       text.append(spec.prefix).append(", ");
     text += printGroup(last);
+    if (!spec.postfix.empty())
+      text.append(", ").append(spec.postfix);
     position += last - first;
   }
   while (text.ends_with(' '))
@@ -270,15 +285,28 @@ std::string print(const Operand &operand) {
   return printDecorated(operand, {}, {});
 }
 
-std::string print(const Instruction &instruction, const LabelNamer &labels) {
+std::string print(const Chip &chip, const Instruction &instruction,
+                  const LabelNamer &labels) {
   std::string guard =
       instruction.guard.isTrue() ? "" : "@" + print(instruction.guard) + " ";
-  const Row *row =
-      findRow(instruction.opcode, instruction.modifiers, instruction.operands);
+  const Row *row = findRow(chip, instruction.opcode, instruction.modifiers,
+                           instruction.operands);
   if (!row)
     return guard + printParts(instruction);
   Printer printer(*row, instruction, labels);
   return guard + printer.printMnemonic() + printer.printOperands();
+}
+
+std::string printHidden(const Chip &chip, const Instruction &instruction) {
+  std::string text = print(instruction.control);
+  if (!instruction.modifiers.has(Mod::Descriptor))
+    return text;
+  const Row *row = findRow(chip, instruction.opcode, instruction.modifiers,
+                           instruction.operands);
+  if (!row || !row->hidesDescriptor)
+    return text;
+  return "desc[" + print(instruction.operands[row->properties.numResults + 1]) +
+         "] " + text;
 }
 
 std::string print(const Control &control) {

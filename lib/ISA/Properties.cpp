@@ -32,17 +32,14 @@ std::optional<Mod> findMod(std::string_view name) {
   return std::nullopt;
 }
 
-/// The rows of an opcode agree on all that does not concern bits.
-static const Row &getFirstRow(Opcode opcode) { return getRows(opcode).front(); }
-
 const Properties &getProperties(Opcode opcode) {
-  return getFirstRow(opcode).properties;
+  return getModelRow(opcode).properties;
 }
 
 std::optional<Opcode> findOpcode(std::string_view name) {
-  for (const Row &row : getRows())
-    if (row.properties.name == name)
-      return row.opcode;
+  for (unsigned i = 0; i < numOpcodes; ++i)
+    if (getName(Opcode(i)) == name)
+      return Opcode(i);
   return std::nullopt;
 }
 
@@ -83,7 +80,13 @@ Style getStyle(const OperandSpec &spec, Modifiers modifiers) {
 std::span<const Swizzle> getSwizzles(const OperandSpec &spec, Modifiers mods) {
   using enum Swizzle;
   static constexpr Swizzle pair[] = {None, None, H0_H0, H1_H1},
-                           halves[] = {None, H1}, bytes[] = {None, B1, B2, B3};
+                           halves[] = {None, H1}, bytes[] = {None, B1, B2, B3},
+                           pairOrF32[] = {None, F32, H0_H0, H1_H1},
+                           scales[] = {None, X4, X8, X16};
+  if (spec.swizzleBit && spec.swizzles == Swizzles::PairOrF32)
+    return pairOrF32;
+  if (spec.swizzles == Swizzles::Scale)
+    return scales;
   if (spec.swizzleBit && spec.swizzles == Swizzles::Pair)
     return pair;
   if (spec.swizzleBit && (spec.swizzles == Swizzles::Byte ||
@@ -96,24 +99,26 @@ std::span<const Swizzle> getSwizzles(const OperandSpec &spec, Modifiers mods) {
 }
 
 unsigned getWidth(Opcode opcode, Modifiers modifiers, unsigned operand) {
-  return getWidth(getFirstRow(opcode).operands[operand], modifiers);
+  return getWidth(getModelRow(opcode).operands[operand], modifiers);
 }
 
 OperandKind getPlainKind(Opcode opcode, unsigned operand) {
-  return getFirstRow(opcode).operands[operand].kind;
+  return getModelRow(opcode).operands[operand].kind;
 }
 
-bool isEncodable(Opcode opcode, Modifiers modifiers,
+bool Chip::has(Opcode opcode) const { return !getRows(*this, opcode).empty(); }
+
+bool isEncodable(const Chip &chip, Opcode opcode, Modifiers modifiers,
                  std::span<const Operand> operands) {
-  return findRow(opcode, modifiers, operands);
+  return findRow(chip, opcode, modifiers, operands);
 }
 
 std::span<const std::pair<uint8_t, uint8_t>> getCommutablePairs(Opcode opcode) {
-  return getFirstRow(opcode).commutable;
+  return getModelRow(opcode).commutable;
 }
 
 std::optional<Opcode> getUniformTwin(Opcode opcode) {
-  return getFirstRow(opcode).uniformTwin;
+  return getModelRow(opcode).uniformTwin;
 }
 
 std::optional<unsigned> getReuseSlot(Opcode opcode,
@@ -121,7 +126,7 @@ std::optional<unsigned> getReuseSlot(Opcode opcode,
                                      unsigned operand) {
   if (operands[operand].kind != OperandKind::Reg)
     return std::nullopt;
-  return getFirstRow(opcode).operands[operand].reuseSlot;
+  return getModelRow(opcode).operands[operand].reuseSlot;
 }
 
 } // namespace coral::isa

@@ -10,7 +10,8 @@ namespace coral::isa {
 
 /// Indexed by Swizzle.
 constexpr std::string_view swizzleSuffixes[] = {
-    "", ".H0_H0", ".H1_H1", ".H1", ".B1", ".B2", ".B3"};
+    "",    ".H0_H0", ".H1_H1", ".H1", ".B1", ".B2",
+    ".B3", ".F32",   ".X4",    ".X8", ".X16"};
 
 constexpr std::string_view getSuffix(Swizzle swizzle) {
   return swizzleSuffixes[unsigned(swizzle)];

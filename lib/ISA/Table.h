@@ -8,7 +8,7 @@
 #ifndef CORAL_LIB_ISA_TABLE_H
 #define CORAL_LIB_ISA_TABLE_H
 
-#include "coral/ISA/Properties.h"
+#include "coral/ISA/Chip.h"
 
 #include <vector>
 
@@ -42,6 +42,7 @@ struct Field {
   std::vector<Choice> choices;
   /// The bits when no choice is made. A choice with these bits is not printed.
   std::optional<Bits> fallback;
+  /// Printed when no choice is.
   std::string_view text;
   /// The union of the choices.
   Modifiers mods;
@@ -55,7 +56,7 @@ enum class Place : uint8_t {
   C,
   Absent,     ///< Must be RZ or URZ, and takes no bits.
   Offset,     ///< A signed number at `position`.
-  Branch,     ///< A distance, split over two ranges of bits.
+  Branch,     ///< A distance: at `position`, or without a size in two parts.
   Reversed,   ///< The complement of the number, at `position`.
   SplitTable, ///< Three bits at `position`, and five a byte further on.
 };
@@ -82,11 +83,12 @@ enum class Style : uint8_t {
   ByFunction, ///< MUFU's source.
   Base,       ///< Starts an address, which runs to the next Place::Offset.
   Indexed,    ///< A constant, whose index register follows.
+  LowWord,    ///< The high word of a 64-bit number follows.
   Scoreboard,
   ScoreboardSet,
 };
 
-enum class Swizzles : uint8_t { None, Pair, Narrow, Byte };
+enum class Swizzles : uint8_t { None, Pair, PairOrF32, Narrow, Byte, Scale };
 
 struct OperandSpec {
   OperandKind kind = OperandKind::Reg;
@@ -109,8 +111,10 @@ struct OperandSpec {
   bool isOptional = false;
   /// Follows the previous operand without a comma.
   bool isAttached = false;
-  /// Text that is printed as an operand of its own before this one.
+  /// Text that is printed as an operand of its own before this one, and after
+  /// it.
   std::string_view prefix;
+  std::string_view postfix;
   std::optional<uint8_t> reuseSlot;
 };
 
@@ -126,6 +130,7 @@ enum Form : uint8_t {
 };
 
 constexpr unsigned formPosition = 9;
+constexpr unsigned constantOffsetPosition = 38;
 /// Set where a uniform register is an operand.
 constexpr unsigned uniformBit = 91;
 /// Bits that identify an operation before its form is known.
@@ -148,21 +153,29 @@ struct Row {
   std::vector<std::pair<uint8_t, uint8_t>> commutable;
   std::optional<Opcode> uniformTwin;
 
-  std::string_view getMnemonic() const {
-    return properties.name.substr(0, properties.name.find('_'));
-  }
+  std::string_view mnemonic;
+  /// A row that the chip lacks still gives its opcode's properties.
+  bool exists = true;
+  /// nvdisasm does not print the memory descriptor.
+  bool hidesDescriptor = false;
+  uint8_t uniformRegisterBits = 6;
 };
 
-/// The table. The rows of an opcode are adjacent, and the first that fits an
+/// One chip's rows. Those of an opcode are adjacent, and the first that fits an
 /// instruction encodes it.
-std::vector<Row> buildRows();
+std::vector<Row> buildRows(const Chip &chip);
 
-std::span<const Row> getRows();
-std::span<const Row> getRows(Opcode opcode);
-std::span<const Row *const> getRowsWithKey(unsigned key);
+/// The rows that exist.
+std::span<const Row> getRows(const Chip &chip);
+std::span<const Row> getRows(const Chip &chip, Opcode opcode);
+std::span<const Row *const> getRowsWithKey(const Chip &chip, unsigned key);
+
+/// The rows of an opcode agree, on all chips, on all that does not concern bits
+/// or spelling.
+const Row &getModelRow(Opcode opcode);
 
 /// The first row that fits, whatever the numbers of the registers.
-const Row *findRow(Opcode opcode, Modifiers modifiers,
+const Row *findRow(const Chip &chip, Opcode opcode, Modifiers modifiers,
                    std::span<const Operand> operands);
 
 unsigned getWidth(const OperandSpec &spec, Modifiers modifiers);

@@ -4,6 +4,8 @@
 #include "TableBuilder.h"
 
 #include <algorithm>
+#include <atomic>
+#include <mutex>
 
 namespace coral::isa {
 namespace table {
@@ -32,6 +34,11 @@ Field atMostOne(unsigned position, unsigned fallback,
 
 Field text(std::string_view suffix, Bits bits) {
   return {.fallback = bits, .text = suffix, .mask = bits};
+}
+
+Field withDefault(Field field, std::string_view suffix) {
+  field.text = suffix;
+  return field;
 }
 
 static uint8_t setOf(std::initializer_list<Form> forms) {
@@ -89,6 +96,21 @@ RowRef RowRef::predicateFirst() {
   return *this;
 }
 
+RowRef RowRef::only(bool condition) {
+  row.exists &= condition;
+  return *this;
+}
+
+RowRef RowRef::named(std::string_view mnemonic) {
+  row.mnemonic = mnemonic;
+  return *this;
+}
+
+RowRef RowRef::hidingDescriptor(bool hides) {
+  row.hidesDescriptor = hides;
+  return *this;
+}
+
 RowRef RowRef::is(bool Properties::*property) {
   row.properties.*property = true;
   return *this;
@@ -104,18 +126,30 @@ RowRef RowRef::writes(MemorySpace space) {
   return is(&Properties::writes);
 }
 
+static std::string_view getMnemonic(std::string_view name) {
+  return name.substr(0, name.find('_'));
+}
+
 RowRef Builder::add(Opcode opcode, std::string_view name, Pipe pipe,
                     unsigned code) {
   // A further row of an opcode goes right after those that it has.
   auto last =
       std::ranges::find(rows.rbegin(), rows.rend(), opcode, &Row::opcode);
   auto place = last == rows.rend() ? rows.end() : last.base();
-  return RowRef(*rows.insert(place, Row{opcode, {name, pipe}, code}));
+  return RowRef(*rows.insert(place, Row{opcode, {name, pipe}, code}))
+      .named(getMnemonic(name));
 }
 
 RowRef Builder::addTwin(Opcode opcode, std::string_view name, unsigned code) {
-  Row twin = rows.back();
   setTwin(opcode);
+  return addUniform(opcode, name, code);
+}
+
+RowRef Builder::addUniform(Opcode opcode, std::string_view name,
+                           unsigned code) {
+  Row twin = rows.back();
+  twin.uniformTwin.reset();
+  twin.mnemonic = getMnemonic(name);
   twin.opcode = opcode;
   twin.properties.name = name;
   twin.properties.pipe = Pipe::Uniform;
@@ -123,8 +157,9 @@ RowRef Builder::addTwin(Opcode opcode, std::string_view name, unsigned code) {
   twin.bits = (twin.bits & ~Bits(0xfff)) | code;
   if (twin.forms)
     twin.bits |= bitsAt(uniformBit);
-  // An unused C holds RZ, whose field is two bits wider than URZ's.
-  if (extract(twin.bits, 64, 8) == zeroRegister)
+  // An unused C holds RZ, whose field is two bits wider than a narrow URZ's.
+  if (chip.uniformRegisters <= lowMask(ureg(0).size) &&
+      extract(twin.bits, 64, 8) == zeroRegister)
     twin.bits &= ~bitsAt(70, 3);
   twin.forms &= setOf({RegReg, RegImm, ImmReg});
   for (OperandSpec &spec : twin.operands) {
@@ -141,37 +176,83 @@ RowRef Builder::addTwin(Opcode opcode, std::string_view name, unsigned code) {
   return RowRef(rows.emplace_back(std::move(twin)));
 }
 
+static bool needsUniformRegisters(const Row &row) {
+  return std::ranges::any_of(row.operands, [](const OperandSpec &spec) {
+    return spec.place != Place::Absent &&
+           (spec.kind == OperandKind::UReg || spec.kind == OperandKind::UPred);
+  });
+}
+
+std::vector<Row> Builder::finish() {
+  for (Row &row : rows) {
+    if (!chip.hasConstantOperands)
+      RowRef(row).without({RegConst, ConstReg});
+    if (!chip.uniformRegisters)
+      RowRef(row).without({RegUReg, URegReg}).only(!needsUniformRegisters(row));
+    if (chip.uniformRegisters <= lowMask(row.uniformRegisterBits))
+      continue;
+    row.uniformRegisterBits = 8;
+    for (OperandSpec &spec : row.operands)
+      if (spec.kind == OperandKind::UReg && spec.size)
+        spec.size = row.uniformRegisterBits;
+  }
+  return std::move(rows);
+}
+
 } // namespace table
 
 namespace {
 struct Index {
-  std::vector<Row> rows = buildRows();
-  std::array<std::span<const Row>, numOpcodes> byOpcode;
-  std::array<std::vector<const Row *>, 1 << keyBits> byKey;
-
-  Index() {
-    for (const Row &row : rows) {
+  explicit Index(const Chip &chip) {
+    for (Row &row : buildRows(chip))
+      (row.exists ? existing : missing).push_back(std::move(row));
+    for (const Row &row : existing) {
       std::span<const Row> &span = byOpcode[unsigned(row.opcode)];
       span = {span.empty() ? &row : span.data(), span.size() + 1};
       byKey[extract(row.bits, 0, keyBits)].push_back(&row);
     }
+    for (const std::vector<Row> *rows : {&existing, &missing})
+      for (const Row &row : *rows)
+        if (const Row *&model = models[unsigned(row.opcode)]; !model)
+          model = &row;
   }
+
+  std::vector<Row> existing, missing;
+  std::array<std::span<const Row>, numOpcodes> byOpcode;
+  std::array<std::vector<const Row *>, 1 << keyBits> byKey;
+  std::array<const Row *, numOpcodes> models{};
 };
 } // namespace
 
-static const Index &getIndex() {
-  static const Index index;
-  return index;
+/// A run seldom needs more than one chip's table.
+static const Index &getIndex(const Chip &chip) {
+  constexpr size_t mostSm = 128;
+  static std::array<std::atomic<const Index *>, mostSm> indices;
+  std::atomic<const Index *> &slot = indices[chip.sm];
+  if (const Index *index = slot.load(std::memory_order_acquire))
+    return *index;
+  static std::mutex mutex;
+  std::scoped_lock lock(mutex);
+  if (!slot)
+    slot = new Index(chip);
+  return *slot;
 }
 
-std::span<const Row> getRows() { return getIndex().rows; }
-
-std::span<const Row> getRows(Opcode opcode) {
-  return getIndex().byOpcode[unsigned(opcode)];
+std::span<const Row> getRows(const Chip &chip) {
+  return getIndex(chip).existing;
 }
 
-std::span<const Row *const> getRowsWithKey(unsigned key) {
-  return getIndex().byKey[key];
+std::span<const Row> getRows(const Chip &chip, Opcode opcode) {
+  return getIndex(chip).byOpcode[unsigned(opcode)];
+}
+
+std::span<const Row *const> getRowsWithKey(const Chip &chip, unsigned key) {
+  return getIndex(chip).byKey[key];
+}
+
+const Row &getModelRow(Opcode opcode) {
+  static const Index &index = getIndex(getDefaultChip());
+  return *index.models[unsigned(opcode)];
 }
 
 } // namespace coral::isa

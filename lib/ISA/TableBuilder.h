@@ -28,13 +28,18 @@ struct Spec : OperandSpec {
   constexpr Spec sized(Width rule) const { return with(&Spec::width, rule); }
   constexpr Spec pair() const { return sized(Width::Two); }
   constexpr Spec as(Style how) const { return with(&Spec::style, how); }
-  constexpr Spec optional() const { return with(&Spec::isOptional, true); }
+  constexpr Spec optional(bool is = true) const {
+    return with(&Spec::isOptional, is);
+  }
   constexpr Spec attached() const { return with(&Spec::isAttached, true); }
   constexpr Spec reused(uint8_t slot) const {
     return with(&Spec::reuseSlot, slot);
   }
   constexpr Spec after(std::string_view text) const {
     return with(&Spec::prefix, text);
+  }
+  constexpr Spec before(std::string_view text) const {
+    return with(&Spec::postfix, text);
   }
   constexpr Spec swizzled(Swizzles set, unsigned bit) const {
     return with(&Spec::swizzles, set).with(&Spec::swizzleBit, bit);
@@ -78,6 +83,9 @@ inline Field implied(Mod mod) { return atMostOne(0, 0, {mod}); }
 /// A suffix that is always printed, and the bits that it stands for.
 Field text(std::string_view suffix, Bits bits = 0);
 
+/// A field that prints `suffix` when no choice is made.
+Field withDefault(Field field, std::string_view suffix);
+
 using Specs = std::initializer_list<Spec>;
 
 /// A Row under construction.
@@ -96,6 +104,10 @@ public:
   RowRef when(Constraint constraint);
   RowRef commutes(std::initializer_list<std::pair<uint8_t, uint8_t>> pairs);
   RowRef predicateFirst();
+  /// The row exists only if the condition holds.
+  RowRef only(bool condition);
+  RowRef named(std::string_view mnemonic);
+  RowRef hidingDescriptor(bool hides);
   RowRef is(bool Properties::*property);
   RowRef reads(MemorySpace space);
   RowRef writes(MemorySpace space);
@@ -107,18 +119,26 @@ private:
 
 class Builder {
 public:
-  Builder() { rows.reserve(256); }
+  explicit Builder(const Chip &chip) : sm(chip.sm), chip(chip) {
+    rows.reserve(320);
+  }
+
+  const unsigned sm;
 
   /// `code` is the low bits of the word, without the form if the row has one.
   RowRef add(Opcode opcode, std::string_view name, Pipe pipe, unsigned code);
   /// Derives the uniform twin of the last row.
   RowRef addTwin(Opcode opcode, std::string_view name, unsigned code);
+  /// The same, but getUniformTwin does not tell of it.
+  RowRef addUniform(Opcode opcode, std::string_view name, unsigned code);
   /// Names a twin of the last row that has a row of its own.
   void setTwin(Opcode opcode) { rows.back().uniformTwin = opcode; }
 
-  std::vector<Row> take() { return std::move(rows); }
+  /// Fits all rows to the chip's uniform registers and constant operands.
+  std::vector<Row> finish();
 
 private:
+  const Chip &chip;
   std::vector<Row> rows;
 };
 

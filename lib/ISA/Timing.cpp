@@ -4,83 +4,94 @@
 #include "LatencyTables.h"
 #include "coral/ISA/Chip.h"
 
-#include <algorithm>
-
 namespace coral::isa {
-
-static Pipe getPipe(Opcode opcode) { return getProperties(opcode).pipe; }
 
 static bool isPredicate(OperandKind kind) {
   return kind == OperandKind::Pred || kind == OperandKind::UPred;
 }
 
 /// The pipe whose column holds when an instruction needs its sources.
-static Pipe getReaderPipe(Opcode opcode) {
+static Pipe getReaderPipe(const LatencyTables &tables, Opcode opcode) {
   if (opcode == Opcode::MATCH_ANY || opcode == Opcode::MATCH_ALL)
     return Pipe::Slow;
-  return opcode == Opcode::ULDC ? Pipe::Constant : getPipe(opcode);
+  return opcode == Opcode::ULDC ? Pipe::Constant : tables.getPipe(opcode);
 }
 
 static bool isWideMultiply(Opcode opcode) {
   return opcode == Opcode::IMAD_WIDE || opcode == Opcode::IMAD_WIDE_X;
 }
 
-static unsigned getPredicateLatency(const LatencyTables &tables, Access write,
-                                    Access read) {
-  Pipe from = getPipe(write.opcode);
+static Cell findPredicateCell(const LatencyTables &tables, Access write,
+                              Access read) {
+  Pipe from = tables.getPipe(write.opcode), to = tables.getPipe(read.opcode);
   if (read.operand == Access::guard || read.opcode == Opcode::VOTE)
-    return tables.guard[unsigned(from)];
-  unsigned cycles = tables.predicate.get(from, getPipe(read.opcode));
+    return {Distance::Guard, Pipe::None, from};
   if (write.opcode == Opcode::R2P)
-    return std::max<unsigned>(cycles, tables.predicateFromR2P);
-  return cycles;
+    return {Distance::PredicateFromR2P, Pipe::None, to};
+  return {Distance::Predicate, from, to};
 }
 
-static unsigned getValueLatency(const LatencyTables &tables, Access write,
-                                Access read) {
-  Pipe from = getPipe(write.opcode), to = getReaderPipe(read.opcode);
+static Cell findValueCell(const LatencyTables &tables, Access write,
+                          Access read) {
+  Pipe from = tables.getPipe(write.opcode),
+       to = getReaderPipe(tables, read.opcode);
+  constexpr unsigned addend = 4;
+  bool isAddend = to == Pipe::Wide && read.operand == addend &&
+                  read.kind == OperandKind::Reg;
+  bool isHighAddend = isAddend && read.part == 1 && isWideMultiply(read.opcode);
   if (write.opcode == Opcode::CS2R)
-    return tables.valueFromCS2R[unsigned(to)];
+    return {Distance::ValueFromCS2R, Pipe::None, to,
+            isHighAddend ? tables.wideHalfGain : 0U};
   if (write.opcode == Opcode::VOTE)
-    return tables.valueFromVote[unsigned(to)];
+    return {Distance::ValueFromVote, Pipe::None, to};
   // HFMA2.MMA shares the f64 pipe, but not the bypass from f64 results.
   if (read.opcode == Opcode::HFMA2_MMA && from == Pipe::F64 &&
       write.opcode != Opcode::HFMA2_MMA)
     to = Pipe::F16;
 
-  constexpr unsigned addend = 4;
-  bool isAddend = to == Pipe::Wide && read.operand == addend &&
-                  read.kind == OperandKind::Reg;
   bool isEarlyResult =
       isWideMultiply(write.opcode) && write.part == 0 && to == Pipe::ALU;
-  bool isLateSource =
-      isAddend &&
-      (from == Pipe::Wide || (read.part == 1 && isWideMultiply(read.opcode)));
-  return tables.value.get(from, to) -
-         (isEarlyResult || isLateSource ? tables.wideHalfGain : 0);
+  bool isLateSource = isHighAddend || (isAddend && from == Pipe::Wide);
+  return {Distance::Value, from, to,
+          isEarlyResult || isLateSource ? tables.wideHalfGain : 0U};
+}
+
+Cell LatencyTables::findReadAfterWrite(Access write, Access read) const {
+  return isPredicate(write.kind) ? findPredicateCell(*this, write, read)
+                                 : findValueCell(*this, write, read);
+}
+
+Cell LatencyTables::findWriteAfterWrite(Access first, Access second) const {
+  return {first.kind == OperandKind::Pred ? Distance::PredicateAfterWrite
+                                          : Distance::WriteAfterWrite,
+          getPipe(first.opcode), getPipe(second.opcode)};
+}
+
+Cell LatencyTables::findWriteAfterRead(Access read, Access write) const {
+  if (isPredicate(read.kind))
+    return {Distance::PredicateAfterRead, Pipe::None, getPipe(write.opcode)};
+  return {Distance::WriteAfterRead, getPipe(read.opcode),
+          getPipe(write.opcode)};
 }
 
 bool Timing::hasVariableLatency(Opcode opcode) const {
-  return tables->isVariable[unsigned(getPipe(opcode))];
+  return tables->kinds[unsigned(tables->getPipe(opcode))] != Fixed;
+}
+
+bool Timing::hasFixedLatency(Opcode opcode) const {
+  return tables->kinds[unsigned(tables->getPipe(opcode))] != Variable;
 }
 
 unsigned Timing::readAfterWrite(Access write, Access read) const {
-  return isPredicate(write.kind) ? getPredicateLatency(*tables, write, read)
-                                 : getValueLatency(*tables, write, read);
+  return tables->get(tables->findReadAfterWrite(write, read));
 }
 
 unsigned Timing::writeAfterWrite(Access first, Access second) const {
-  if (first.kind == OperandKind::Pred)
-    return tables->predicateOverwrite;
-  return tables->writeAfterWrite.get(getPipe(first.opcode),
-                                     getPipe(second.opcode));
+  return tables->get(tables->findWriteAfterWrite(first, second));
 }
 
 unsigned Timing::writeAfterRead(Access read, Access write) const {
-  if (isPredicate(read.kind))
-    return write.opcode == Opcode::VOTEU ? tables->predicateOverwrite : 1;
-  return tables->writeAfterRead.get(getPipe(read.opcode),
-                                    getPipe(write.opcode));
+  return tables->get(tables->findWriteAfterRead(read, write));
 }
 
 unsigned Timing::leastStall(Opcode opcode) const {
@@ -97,19 +108,24 @@ unsigned Timing::leastStall(Opcode opcode) const {
     return tables->fenceStall;
   case Opcode::DEPBAR:
     return tables->scoreboardWaitStall;
+  case Opcode::ERRBAR:
+  case Opcode::CCTL:
+    return tables->cacheStall;
   case Opcode::BSSY:
+  case Opcode::BMOV_CLEAR:
     return 1;
   default:
-    return getPipe(opcode) == Pipe::Branch ? tables->otherControlStall : 1;
+    return tables->getPipe(opcode) == Pipe::Branch ? tables->otherControlStall
+                                                   : 1;
   }
 }
 
 unsigned Timing::issueInterval(Opcode opcode) const {
-  return tables->issueInterval[unsigned(getPipe(opcode))];
+  return tables->issueInterval[unsigned(tables->getPipe(opcode))];
 }
 
 unsigned Timing::typicalLatency(Opcode opcode) const {
-  return tables->typicalLatency[unsigned(getPipe(opcode))];
+  return tables->typicalLatency[unsigned(tables->getPipe(opcode))];
 }
 
 } // namespace coral::isa

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "CAPI/Handles.h"
+#include "coral/Runtime/Binaries.h"
 #include "coral/Runtime/Driver.h"
 
 using namespace coral;
@@ -163,7 +164,7 @@ CoralError *coralModuleLoad(CoralDevice *device, const void *binary,
                             size_t bytes, CoralModule **module) {
   return reportErrors(__func__, {device, binary, module}, [&]() -> Status {
     CORAL_TRY(createHandle(device, module, [&](Device &on) {
-      return on.load({static_cast<const uint8_t *>(binary), bytes});
+      return loadBinary(on, {static_cast<const uint8_t *>(binary), bytes});
     }));
     for (const std::unique_ptr<Kernel> &kernel : (*module)->object->kernels()) {
       const coral::binary::KernelInfo &info = kernel->info();

@@ -135,15 +135,22 @@ public:
 
   Result<std::unique_ptr<Module>>
   load(std::span<const uint8_t> bytes) override {
-    Result<binary::Cubin> cubin = readCubinFor(info(), bytes);
-    CORAL_TRY(cubin);
+    Result<binary::Note> note = describeBinary(bytes);
+    CORAL_TRY(note);
+    CORAL_TRY(checkTarget(info(), note->target));
+    // The copy is aligned, and has the zero that ends PTX.
+    std::string image(bytes.begin(), bytes.end());
     ModuleHandle handle = nullptr;
-    CORAL_TRY(session.call(&Library::loadModule, &handle, bytes.data()));
+    CORAL_TRY(session.call(&Library::loadModule, &handle, image.c_str()));
     auto module = std::make_unique<CUDAModule>(session, handle);
-    for (const binary::CubinKernel &kernel : cubin->kernels)
-      CORAL_TRY(module->addEntry(kernel.info));
-    for (const binary::CubinVariable &variable : cubin->variables)
-      CORAL_TRY(module->addNamed(variable.name));
+    for (const binary::KernelInfo &kernel : note->kernels)
+      CORAL_TRY(module->addEntry(kernel));
+    if (binary::isCubin(bytes)) {
+      Result<binary::Cubin> cubin = binary::readCubin(bytes);
+      CORAL_TRY(cubin);
+      for (const binary::CubinVariable &variable : cubin->variables)
+        CORAL_TRY(module->addNamed(variable.name));
+    }
     return module;
   }
 
@@ -282,6 +289,7 @@ static Result<DeviceInfo> describe(const Library &cu, int index) {
                   uint32_t(units),
                   f64RatioOfSM(10 * major + minor)};
   describeTopology(System::host(), info);
+  info.compilesPTX = true;
   return info;
 }
 

@@ -162,15 +162,17 @@ static DeviceInfo describe(const isa::Chip &chip) {
 }
 
 static Result<std::vector<DeviceInfo>> enumerateEmulators() {
-  std::vector<DeviceInfo> devices;
+  std::vector devices = {describe(isa::getDefaultChip())};
   for (const isa::Chip &chip : isa::getChips())
-    devices.push_back(describe(chip));
+    if (&chip != &isa::getDefaultChip())
+      devices.push_back(describe(chip));
   return devices;
 }
 
 static Result<std::unique_ptr<Device>> openEmulator(std::string_view which,
                                                     const DeviceOptions &) {
-  const isa::Chip *chip = isa::findChip(which.empty() ? "sm_90" : which);
+  const isa::Chip *chip =
+      which.empty() ? &isa::getDefaultChip() : isa::findChip(which);
   if (!chip)
     return usageFailure("the emulator knows only " +
                         joinWith(isa::getChips(), ", ",

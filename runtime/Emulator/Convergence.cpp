@@ -181,6 +181,8 @@ void arriveAtBarrier(Step &step) {
 /// BRA.DIV and BRA.CONV ask whether the group is exactly the lanes of a mask.
 void branchOnDivergence(Step &step, Mask lanes) {
   Mask mask = step.read(1)[0] ^ (step.operand(1).neg ? allLanes : 0);
+  if (!mask)
+    mask = allLanes;
   bool isConverged = (mask & step.warp.live) == step.group.lanes;
   if (isConverged)
     step.group.synchronized = mask;
@@ -188,11 +190,30 @@ void branchOnDivergence(Step &step, Mask lanes) {
     split(step.warp, lanes).address = step.operand(2).value;
 }
 
+void join(Step &step, Mask lanes) {
+  unsigned barrier = step.operand(0).value;
+  if (step.block.chip.needsBarrierClear && lanes & ~step.warp.cleared[barrier])
+    step.block.report("stale barrier", "no BMOV.32.CLEAR has emptied B" +
+                                           std::to_string(barrier));
+  step.warp.cleared[barrier] &= ~lanes;
+  forEachLane(lanes,
+              [&](unsigned i) { step.warp.convergence[barrier][i] = lanes; });
+}
+
+void clearBarrier(Step &step) {
+  unsigned barrier = step.operand(1).value;
+  step.compute([&](unsigned i) {
+    return std::exchange(step.warp.convergence[barrier][i], 0);
+  });
+  step.warp.cleared[barrier] |= step.lanes;
+}
+
 /// The lanes whose guard and predicate operand both hold.
 Mask getActingLanes(const Step &step) {
   Opcode opcode = step.op.getOpcode();
   if (opcode == Opcode::BAR || opcode == Opcode::BAR_RED ||
-      opcode == Opcode::BPT)
+      opcode == Opcode::BPT || opcode == Opcode::BMOV ||
+      opcode == Opcode::BMOV_CLEAR)
     return step.lanes;
   Mask lanes = step.lanes & step.test(step.op.properties->numResults);
   return opcode == Opcode::BRA_U ? lanes & step.test(1) : lanes;
@@ -225,9 +246,15 @@ void steer(Step &step) {
   case Opcode::RET:
     return jumpIndirectly(step, lanes, step.operand(2).value);
   case Opcode::BSSY:
+    return join(step, lanes);
+  case Opcode::BMOV: {
+    Lanes members = step.read(1);
     return forEachLane(lanes, [&](unsigned i) {
-      warp.convergence[step.operand(0).value][i] = lanes;
+      warp.convergence[step.operand(0).value][i] = members[i];
     });
+  }
+  case Opcode::BMOV_CLEAR:
+    return clearBarrier(step);
   case Opcode::BSYNC:
     split(warp, lanes).wait = Wait::Convergence;
     break;

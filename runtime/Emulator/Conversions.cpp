@@ -100,8 +100,9 @@ void packHalves(Step &step) {
 Handler findConversionHandler(Opcode opcode) {
   using enum Opcode;
   static constexpr HandlerRow rows[] = {
-      {F2F, floatToFloat},    {F2I, floatToInteger}, {I2F, integerToFloat},
-      {I2FP, integerToFloat}, {F2FP, packHalves},    {FRND, roundToIntegral},
+      {F2F, floatToFloat},    {F2I, floatToInteger},  {I2F, integerToFloat},
+      {I2FP, integerToFloat}, {F2FP, packHalves},     {FRND, roundToIntegral},
+      {UF2I, floatToInteger}, {UI2F, integerToFloat}, {UI2FP, integerToFloat},
   };
   return findHandler(rows, opcode);
 }

@@ -1,7 +1,7 @@
 //===- Driver.cpp - What a driver does before a launch --------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "coral/Emulator/Emulator.h"
+#include "State.h"
 
 #include <cstring>
 
@@ -36,6 +36,8 @@ std::vector<uint8_t> buildParamBank(const isa::DriverConstants &layout,
   };
   put(layout.blockSize, launch.block);
   put(layout.gridSize, launch.grid);
+  if (layout.sharedWindow)
+    put(*layout.sharedWindow, uint64_t(sharedWindowHigh) << 32);
   put(layout.localWindow, localWindow);
   put(layout.stackTop, stackTop);
   put(layout.dynamicSharedBytes, launch.dynamicSharedBytes);

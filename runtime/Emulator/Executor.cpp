@@ -102,6 +102,7 @@ void Executor::startWarp(Warp &warp, unsigned index) {
   warp.uniformOwners.assign(block.chip.uniformRegisters + Warp::numPredicates,
                             {});
   warp.convergence = {};
+  warp.cleared = {};
 }
 
 Warp::Ownership &Executor::getOwnership(Warp &warp, const Use &use) const {

@@ -44,7 +44,11 @@ PerLane<double> readF16(Step &step, unsigned index, unsigned half) {
                        ? 16 * half
                        : getBitOffset(operand.swizzle);
   return step.collect<double>([&](unsigned i) {
-    uint16_t bits = applySign(uint16_t(words[i] >> start), operand);
+    uint16_t bits = operand.swizzle == isa::Swizzle::F32
+                        ? toHalfBits(std::bit_cast<float>(words[i]),
+                                     isa::Rounding::TowardZero)
+                        : words[i] >> start;
+    bits = applySign(bits, operand);
     return isa::halfToDouble(flushes(step) ? flushHalf(bits) : bits);
   });
 }
@@ -289,6 +293,11 @@ Handler findFloatHandler(Opcode opcode) {
       {FSETP, compareF32},
       {FSET, setF32},
       {FCHK, checkDivision},
+      {UFADD, addF32},
+      {UFMUL, multiplyF32},
+      {UFFMA, fuseF32},
+      {UFSEL, selectF32},
+      {UFSETP, compareF32},
       {MUFU, approximate},
       {DADD, binaryF64<std::plus<>>},
       {DMUL, binaryF64<std::multiplies<>>},

@@ -58,6 +58,17 @@ void addTwo(Step &step) {
   step.compute([&](unsigned i) { return a[i] + b[i] + one; });
 }
 
+template <bool Extended>
+void addWithCarry(Step &step) {
+  Lanes a = readInverted(step, 2), b = readInverted(step, 3);
+  unsigned ones = Extended ? 0 : countNegations(step, {2, 3});
+  Mask p = Extended ? step.test(4) : 0;
+  writeSum(step, step.collect<uint64_t>([&](unsigned i) {
+    return uint64_t(a[i]) + b[i] + ones + contains(p, i);
+  }),
+           1);
+}
+
 enum class High : uint8_t { None, Operand, Sign };
 
 template <High Source, bool Extended>
@@ -151,6 +162,10 @@ void writeExtreme(Step &step, std::initializer_list<Lanes> sources) {
     }
     return result;
   });
+}
+
+void extremeOfTwo(Step &step) {
+  writeExtreme(step, {step.read(1), step.read(2)});
 }
 
 void addAndBound(Step &step) {
@@ -323,6 +338,8 @@ Handler findIntegerHandler(Opcode opcode) {
       {IADD3, addThree<false>},
       {IADD3_X, addThree<true>},
       {VIADD, addTwo},
+      {IADD, addWithCarry<false>},
+      {IADD_X, addWithCarry<true>},
       {IMAD, multiplyAdd<false>},
       {IMAD_X, multiplyAdd<true>},
       {IMAD_WIDE, multiplyWide<false, false>},
@@ -339,8 +356,9 @@ Handler findIntegerHandler(Opcode opcode) {
       {SHF, funnelShift},
       {PRMT, permute},
       {IABS, unary<absolute>},
-      {VIMNMX,
-       [](Step &step) { writeExtreme(step, {step.read(1), step.read(2)}); }},
+      {UIABS, unary<absolute>},
+      {VIMNMX, extremeOfTwo},
+      {UVIMNMX, extremeOfTwo},
       {VIMNMX3,
        [](Step &step) {
          writeExtreme(step, {step.read(1), step.read(2), step.read(3)});

@@ -178,6 +178,7 @@ Handler findLaneHandler(Opcode opcode) {
       {VOTEU, vote},
       {SHFL, shuffle},
       {REDUX, reduce},
+      {CREDUX, reduce},
       {MATCH_ANY, match<false>},
       {MATCH_ALL, match<true>},
       {B2R, readBarrierResult},

@@ -35,6 +35,10 @@ uint64_t getDriverPair(const Block &block, uint32_t offset) {
 /// The sum of the operands from `base` up to the offset.
 PerLane<uint64_t> getAddresses(Step &step, unsigned base) {
   PerLane<uint64_t> addresses = step.readWide(base);
+  if (isa::Swizzle scale = step.operand(base).swizzle;
+      scale != isa::Swizzle::None)
+    for (uint64_t &address : addresses)
+      address *= 4 << (unsigned(scale) - unsigned(isa::Swizzle::X4));
   bool hasUniform = step.operand(base + 1).kind == OperandKind::UReg;
   uint64_t uniform = hasUniform ? step.readWide(base + 1)[0] : 0;
   if (step.has(Mod::Descriptor) &&
@@ -52,8 +56,11 @@ PerLane<uint64_t> getAddresses(Step &step, unsigned base) {
 
 /// Finds the space of a generic address, and makes it an address in that space.
 MemorySpace resolveGeneric(const Block &block, uint64_t &address) {
-  if (address >> 32 == sharedWindowHigh) {
-    address = uint32_t(address);
+  std::optional<uint32_t> slot = block.chip.constants.sharedWindow;
+  uint64_t sharedWindow =
+      slot ? getDriverPair(block, *slot) : uint64_t(sharedWindowHigh) << 32;
+  if (sharedWindow && address - sharedWindow < windowBytes) {
+    address -= sharedWindow;
     return MemorySpace::Shared;
   }
   uint64_t localWindow = getDriverPair(block, block.chip.constants.localWindow);
@@ -248,7 +255,10 @@ void updateCells(Step &step, auto function) {
       std::memcpy((*pointers)[i], &cell, size);
       return result;
     });
-    if (step.op.properties->numResults)
+    if (step.op.getOpcode() == Opcode::ATOMS_CAST_P)
+      step.writePredicate(0,
+                          step.where([&](unsigned i) { return results[i]; }));
+    else if (step.op.properties->numResults)
       step.writeWide(0, results);
   }
   if (step.op.properties->numResults == 2)
@@ -321,6 +331,7 @@ Handler findMemoryHandler(Opcode opcode) {
       {ATOMS_CAS, compareAndSwap<false>},
       {ATOM_CAST, compareAndSwap<true>},
       {ATOMS_CAST, compareAndSwap<true>},
+      {ATOMS_CAST_P, compareAndSwap<true>},
       {ATOMS_POPC_INC, countLanes},
       {QSPC, querySpace},
       {MEMBAR, doNothing},

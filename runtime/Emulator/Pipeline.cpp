@@ -45,7 +45,7 @@ Dependence findDependence(const isa::Timing &timing, const Op &earlier,
     if (cycles > worst.cycles)
       worst = {cycles, name, &use};
   };
-  if (!earlier.hasVariableLatency) {
+  if (earlier.hasFixedLatency) {
     forEachCommon(earlier.writes, later.reads, [&](auto &write, auto &read) {
       consider(timing.readAfterWrite(write.access, read.access),
                "read after write", read);
@@ -56,7 +56,7 @@ Dependence findDependence(const isa::Timing &timing, const Op &earlier,
     });
   }
   forEachCommon(earlier.reads, later.writes, [&](auto &read, auto &write) {
-    if (!isReadLate(earlier, read))
+    if (earlier.hasFixedLatency || !isReadLate(earlier, read))
       consider(timing.writeAfterRead(read.access, write.access),
                "write after read", write);
   });
@@ -80,6 +80,7 @@ enum class Queue : uint8_t {
   None,
   Slow,
   Slow64,
+  F64,
   Shared,
   Memory,
   Special,
@@ -88,6 +89,8 @@ enum class Queue : uint8_t {
 constexpr unsigned numQueues = unsigned(Queue::Reduce) + 1;
 
 Queue getSourceQueue(const Op &op) {
+  if (op.properties->pipe == isa::Pipe::F64 && op.hasVariableLatency)
+    return Queue::F64;
   if (op.properties->pipe == isa::Pipe::Slow)
     return std::ranges::max(op.widths) > 1 ? Queue::Slow64 : Queue::Slow;
   bool isAccess = op.properties->pipe == isa::Pipe::Memory &&
@@ -97,7 +100,8 @@ Queue getSourceQueue(const Op &op) {
 }
 
 Queue getResultQueue(const Op &op) {
-  if (op.properties->pipe == isa::Pipe::Slow)
+  if (op.properties->pipe == isa::Pipe::Slow ||
+      op.properties->pipe == isa::Pipe::F64)
     return getSourceQueue(op);
   if (op.getOpcode() == Opcode::SHFL ||
       op.properties->space == isa::MemorySpace::Shared)

@@ -28,8 +28,8 @@ void Uses::add(Use use) {
 }
 
 std::string Op::describe() const {
-  return "/*" + toHex(address) + "*/ " + isa::print(instruction) + " ; " +
-         isa::print(getControl());
+  return "/*" + toHex(address) + "*/ " + isa::print(*chip, instruction) +
+         " ; " + isa::printHidden(*chip, instruction);
 }
 
 static isa::Rounding getRounding(isa::Modifiers mods) {
@@ -59,11 +59,13 @@ static void addMaskedPredicates(Op &op) {
 Op analyze(const isa::Chip &chip, const isa::Instruction &instruction,
            uint32_t address) {
   Opcode opcode = instruction.opcode;
-  Op op{.instruction = instruction,
+  Op op{.chip = &chip,
+        .instruction = instruction,
         .address = address,
         .properties = &isa::getProperties(opcode),
         .rounding = getRounding(instruction.modifiers),
-        .hasVariableLatency = chip.leastTiming.hasVariableLatency(opcode)};
+        .hasVariableLatency = chip.leastTiming.hasVariableLatency(opcode),
+        .hasFixedLatency = chip.leastTiming.hasFixedLatency(opcode)};
   if (const Operand &guard = instruction.guard; guard.isAllocated())
     op.reads.add({{opcode, guard.kind, isa::Access::guard}, guard.value});
   for (unsigned i = 0; i < instruction.operands.size(); ++i) {
@@ -121,7 +123,10 @@ static std::optional<Hazard> checkRegisters(const isa::Chip &chip, const Op &op,
                     isa::print(Operand::of(operand.kind, operand.value)) +
                         " is not a multiple of " + std::to_string(width)};
     if (operand.kind == OperandKind::UReg && end > chip.uniformRegisters)
-      return Hazard{"register count", "the pair runs into URZ"};
+      return Hazard{"register count",
+                    "the chip has only " +
+                        std::to_string(chip.uniformRegisters) +
+                        " uniform registers"};
     if (operand.kind == OperandKind::Reg &&
         end + chip.reservedRegisters > launch.registers)
       return Hazard{"register count",
@@ -146,8 +151,9 @@ std::optional<Hazard> checkAlone(const isa::Chip &chip, const Op &op,
 }
 
 static Handler findHandler(Opcode opcode) {
-  for (auto find : {findIntegerHandler, findFloatHandler, findConversionHandler,
-                    findLaneHandler, findMemoryHandler})
+  for (auto find :
+       {findIntegerHandler, findWideIntegerHandler, findFloatHandler,
+        findConversionHandler, findLaneHandler, findMemoryHandler})
     if (Handler handler = find(opcode))
       return handler;
   return nullptr;
@@ -160,7 +166,8 @@ const Op *Program::decode(uint32_t address, std::optional<Hazard> &hazard) {
     return nullptr;
   }
   isa::Word word = isa::Word::load(launch.code, address);
-  std::optional<isa::Instruction> instruction = isa::decode(word, address);
+  std::optional<isa::Instruction> instruction =
+      isa::decode(chip, word, address);
   if (!instruction) {
     hazard = {"unknown instruction", "the word at " + toHex(address) + " is " +
                                          toHex(word.low) + " " +

@@ -48,6 +48,7 @@ struct Uses {
 };
 
 struct Op {
+  const isa::Chip *chip = nullptr;
   isa::Instruction instruction;
   uint32_t address = 0;
   const isa::Properties *properties = nullptr;
@@ -55,6 +56,7 @@ struct Op {
   Handler handler = nullptr;
   isa::Rounding rounding = isa::Rounding::Nearest;
   bool hasVariableLatency = false;
+  bool hasFixedLatency = true;
   std::array<uint8_t, isa::OperandList::capacity> widths{};
   Uses reads;
   Uses writes;

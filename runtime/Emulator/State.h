@@ -77,6 +77,8 @@ struct Warp {
 
   /// For each convergence barrier and lane, the lanes that it waits for.
   std::array<Lanes, isa::numConvergenceBarriers> convergence{};
+  /// The lanes that have emptied each barrier since they last joined it.
+  std::array<Mask, isa::numConvergenceBarriers> cleared{};
   unsigned yields = 0;
 
   /// The lanes that voted true at the barrier where it waits, and the outcome

@@ -100,6 +100,7 @@ Handler findHandler(std::span<const HandlerRow> rows, Opcode opcode);
 
 // Each gives null for an opcode that is not its own.
 Handler findIntegerHandler(Opcode opcode);
+Handler findWideIntegerHandler(Opcode opcode);
 Handler findFloatHandler(Opcode opcode);
 Handler findConversionHandler(Opcode opcode);
 Handler findLaneHandler(Opcode opcode);

@@ -121,7 +121,7 @@ static void describeResources(Writer &out, const Engine &engine,
                               const ResidentKernel &kernel) {
   const auto &[generation, chip] = engine;
   const QMDLayout &qmd = generation.qmd;
-  uint64_t shared = roundUpTo(chip.reservedSharedBytes + ownSharedBytes(launch),
+  uint64_t shared = roundUpTo(chip.sharedOverhead + ownSharedBytes(launch),
                               chip.sharedGranule);
   out.set(qmd.sharedBytes, shared);
   out.set(qmd.leastSharedConfig, sharedConfigFor(generation, shared));

@@ -3,15 +3,20 @@
 //
 // It has one card, and runs launches in the emulator. With FAKE_HANG set they
 // never finish, and the calls that would then block end the process. With
-// FAKE_FLIPPED_BIT, all that is read from the card has an error.
+// FAKE_FLIPPED_BIT, all that is read from the card has an error. FAKE_SM
+// changes the chip that it claims to be; ptxas turns any PTX into sm_90's code.
 
 #include "Block.h"
 
 #include "coral/Emulator/Emulator.h"
+#include "coral/Support/File.h"
+#include "coral/Support/Text.h"
 
 #include <algorithm>
 
 #include <elf.h>
+#include <filesystem>
+#include <unistd.h>
 
 using namespace coral;
 using test::require;
@@ -62,6 +67,19 @@ uint64_t upload(binary::Bytes data) {
   return reinterpret_cast<uint64_t>(host);
 }
 
+OwnedBytes compilePTX(std::string_view text) {
+  std::string path = std::filesystem::temp_directory_path() /
+                     concat("fake-libcuda-", getpid());
+  FILE *ptxas =
+      popen(concat("ptxas -arch=sm_90 - -o '", path, "'").c_str(), "w");
+  std::fwrite(text.data(), 1, text.size(), ptxas);
+  require(pclose(ptxas) == 0, "ptxas accepts the PTX");
+  Result<OwnedBytes> cubin = readWholeFile(path);
+  std::filesystem::remove(path);
+  require(bool(cubin), "ptxas writes a cubin");
+  return std::move(*cubin);
+}
+
 template <typename T, typename U>
 int answer(T *to, U value) {
   require(card.isInitialised, "cuInit comes first");
@@ -95,7 +113,9 @@ int cuDeviceGetAttribute(int *value, int attribute, int) {
   if (attribute == 16)
     return answer(value, 132);
   require(attribute == 75 || attribute == 76, "the attribute is known");
-  return answer(value, attribute == 75 ? 9 : 0);
+  const char *claimed = std::getenv("FAKE_SM");
+  int sm = claimed ? std::atoi(claimed) : 90;
+  return answer(value, attribute == 75 ? sm / 10 : sm % 10);
 }
 int cuDeviceGetName(char *name, int size, int) {
   std::snprintf(name, size, "Fake H100");
@@ -159,6 +179,11 @@ int cuMemcpyDtoH_v2(void *to, uint64_t from, size_t bytes) {
 
 int cuModuleLoadData(Module **module, const uint8_t *image) {
   requireIdleContext();
+  std::optional<OwnedBytes> compiled;
+  if (!binary::ElfFile::hasMagic({image, SELFMAG})) {
+    compiled = compilePTX(reinterpret_cast<const char *>(image));
+    image = compiled->data();
+  }
   // The call gives no size. A cubin ends with one of its two tables.
   Elf64_Ehdr header;
   std::memcpy(&header, image, sizeof header);

@@ -170,6 +170,10 @@ void FakeEngine::launch(const World &world, const FakeQMD &qmd,
   require(qmd.program % 128 == 0, "code is aligned");
   world.resolve(qmd.program, qmd.prefetchBytes + 4096);
   emu::Region image = *world.memory.find(qmd.program);
+  // The system's KiB comes before the variables from sm_90, and on sm_8x after.
+  require(chip.sm < 80 || qmd.sharedBytes >= 1024,
+          "shared memory includes the system's part");
+  uint32_t hidden = chip.sm / 10 == 8 ? 1024 : 0;
   emu::Launch grid{.name = "kernel",
                    .code = world.resolve(
                        qmd.program, image.address + image.size - qmd.program),
@@ -177,7 +181,7 @@ void FakeEngine::launch(const World &world, const FakeQMD &qmd,
                    .block = qmd.block,
                    .registers = qmd.registers,
                    .barriers = qmd.barriers,
-                   .sharedBytes = qmd.sharedBytes,
+                   .sharedBytes = qmd.sharedBytes - hidden,
                    .stackBytes = qmd.localBytes - 0x240};
   readThrough(instructions, qmd.program, grid.code.first(256));
   for (unsigned i = 0; i < qmd.banks.size(); ++i) {
@@ -195,7 +199,7 @@ void FakeEngine::launch(const World &world, const FakeQMD &qmd,
 
   SeenLaunch seen{qmd.sharedBytes, sharedKiB(chip, qmd.leastConfig),
                   sharedKiB(chip, qmd.targetConfig), wasChained};
-  require(seen.sharedBytes % 128 == 0 &&
+  require(seen.sharedBytes % (chip.sm < 80 ? 256 : 128) == 0 &&
               seen.sharedBytes <= 1024 * seen.leastSharedKiB &&
               seen.leastSharedKiB <= seen.targetSharedKiB &&
               sharedKiB(chip, qmd.greatestConfig) == chip.mostSharedKiB,

@@ -10,18 +10,24 @@ namespace coral::tools {
 
 Result<Program> Program::ofBinary(const std::string &name,
                                   std::span<const uint8_t> bytes) {
-  Result<binary::Note> note = runtime::describeBinary(bytes);
-  if (!note)
+  Result<std::vector<std::string>> targets = runtime::getTargets(bytes);
+  if (!targets)
     return inputFailure(
-        concat("cannot load '", name, "': ", note.failure().message));
+        concat("cannot load '", name, "': ", targets.failure().message));
   return Program{
-      [target = note->target](const runtime::DeviceInfo &device) {
-        return runtime::canRun(device, target);
+      [targets = *targets](const runtime::DeviceInfo &device) {
+        return std::ranges::any_of(targets, [&](const std::string &target) {
+          return runtime::canRun(device, target);
+        });
       },
-      [target = note->target, copy = std::vector(bytes.begin(), bytes.end())](
+      [copy = std::vector(bytes.begin(), bytes.end())](
           const runtime::DeviceInfo &device) -> Result<std::vector<uint8_t>> {
-        CORAL_TRY(runtime::checkTarget(device, target));
-        return copy;
+        Result<binary::Bytes> chosen = runtime::chooseBinary(device, copy);
+        CORAL_TRY(chosen);
+        Result<binary::Note> note = runtime::describeBinary(*chosen);
+        CORAL_TRY(note);
+        CORAL_TRY(runtime::checkTarget(device, note->target));
+        return std::vector(chosen->begin(), chosen->end());
       }};
 }
 

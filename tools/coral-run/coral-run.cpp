@@ -4,7 +4,8 @@
 #include "Devices.h"
 #include "Run.h"
 
-#include "coral/Binary/ELF.h"
+#include "coral/Binary/PTXNote.h"
+#include "coral/Runtime/Binaries.h"
 #include "coral/Support/File.h"
 
 using namespace coral;
@@ -13,7 +14,7 @@ using namespace coral::tools;
 static Status runBinary(const std::string &path, const RunOptions &options) {
   Result<OwnedBytes> file = readWholeFile(path);
   CORAL_TRY(file);
-  if (!binary::ElfFile::hasMagic(file->span()))
+  if (!runtime::isBinary(file->span()) && !binary::hasPTXNote(file->span()))
     return inputFailure(concat("'", path,
                                "' is not a binary; compile it with 'coral "
                                "compile', or run it with 'coral run'"));

@@ -50,6 +50,7 @@ static Status runOnMachineIR(const std::string &path, const std::string &text,
   std::string printed;
   llvm::raw_string_ostream os(printed);
   for (sass::Function &function : *functions) {
+    function.chip = chip;
     CORAL_TRY(sass::verify(function, /*legal=*/false));
     for (std::string_view pass : splitAt(passes, ',')) {
       if (!pass.empty())

@@ -7,6 +7,7 @@
 #include "Run.h"
 
 #include "coral/Binary/Assembly.h"
+#include "coral/Binary/PTXNote.h"
 #include "coral/Compiler/Cache.h"
 #include "coral/Runtime/Binaries.h"
 #include "coral/Service/Service.h"
@@ -31,9 +32,14 @@ static bool isAssembly(const std::string &path) {
 }
 
 static Result<Compilation> assembleFile(const std::string &path,
-                                        std::string_view text) {
+                                        std::string_view text,
+                                        const std::string &target) {
   Result<binary::Cubin> cubin = binary::assemble(text, path);
   CORAL_TRY(cubin);
+  if (!target.empty() && target != concat("sm_", cubin->sm))
+    return usageFailure(concat("'", path, "' is code for sm_", cubin->sm,
+                               ", not for ", target,
+                               "; its '.target' line names the chip"));
   Result<std::vector<uint8_t>> bytes = binary::writeCubin(*cubin);
   CORAL_TRY(bytes);
   Result<binary::Note> note = runtime::describeBinary(*bytes);
@@ -51,10 +57,8 @@ static std::string defaultOutput(const std::string &path,
   if (options.emit != EmitKind::Binary || path == "-")
     return "-";
   std::string name(splitAt(path, '/').back());
-  return name.substr(0, name.rfind('.')) + (options.target == "cpu" ? ".so"
-                                            : options.target.starts_with("gfx")
-                                                ? ".hsaco"
-                                                : ".cubin");
+  return concat(name.substr(0, name.rfind('.')),
+                getBinaryExtension(options.target));
 }
 
 static Result<Compilation> compileFile(const std::string &path,
@@ -67,15 +71,16 @@ static Result<Compilation> compileFile(const std::string &path,
   }
   Result<OwnedBytes> file = readWholeFile(path);
   CORAL_TRY(file);
-  if (binary::ElfFile::hasMagic(file->span()))
+  if (runtime::isBinary(file->span()))
     return inputFailure(concat("'", path,
                                "' is already a binary; 'coral run' and "
                                "'coral disasm' take it"));
   if (!isAssembly(path))
     return compile(displayName(path), textOf(file->span()), options);
-  if (options.emit != EmitKind::Binary || options.target == "cpu")
+  if (options.emit != EmitKind::Binary ||
+      getBinaryExtension(options.target) != ".cubin")
     return usageFailure("a .sass file can only become a cubin");
-  return assembleFile(path, textOf(file->span()));
+  return assembleFile(path, textOf(file->span()), options.target);
 }
 
 /// A rule in the part of Make's syntax that Ninja and CMake read too.
@@ -113,7 +118,8 @@ Status compileCommand(Words words) {
   CompileOptions options;
   std::string output, reflect, depfile;
   line.addHeading("Output");
-  line.addString("--target", "TARGET", "cpu, sm_90, gfx1100 and so on",
+  line.addString("--target", "TARGET[,...]",
+                 "cpu, sm_90, gfx1100 and so on; several make a bundle",
                  options.target);
   line.addString("-o", "OUT",
                  "default: FILE's name here, or standard output for text",
@@ -128,6 +134,7 @@ Status compileCommand(Words words) {
   line.addEpilogue(R"(
 Examples:
   coral compile scale.wgsl --target sm_90 -o scale.cubin --reflect scale.json
+  coral compile scale.wgsl --target sm_70,sm_80,sm_90,cpu -o scale.bundle
   coral compile blur.comp --target sm_90 -D RADIUS=3 --emit asm
 )");
 
@@ -163,11 +170,15 @@ Examples:
 /// The target to compile for: the one asked for, or else the device's own.
 static Result<std::string> chooseTarget(const runtime::DeviceInfo &device,
                                         const std::string &asked) {
-  const std::string &target = asked.empty() ? device.target : asked;
-  if (std::ranges::count(getTargetNames(), target) == 0)
+  std::string target = asked.empty() ? getTargetForChip(device.target) : asked;
+  std::optional<std::string> stated = getBinaryTarget(target);
+  if (!stated)
     return usageFailure(concat("Coral does not compile for '", target,
                                "'; its targets are ", targetNames(", ")));
-  if (!runtime::canRun(device, target))
+  if (stated->starts_with("compute_") && !device.compilesPTX)
+    return usageFailure(concat("the code for ", target,
+                               " is PTX, which only a 'cuda' device runs"));
+  if (!runtime::canRun(device, *stated))
     return usageFailure(concat("device '", device.id, "' runs ", device.target,
                                ", not ", target, "; leave --target out"));
   return target;
@@ -196,6 +207,22 @@ static Program programOfSource(std::string name, std::string_view source,
   return {runsOn, binaryFor};
 }
 
+/// A device that compiles PTX takes Coral's own as a binary, with its bindings.
+/// For the others it is a source like any PTX.
+static Result<Program> programOfOwnPTX(const std::string &name,
+                                       binary::Bytes bytes,
+                                       const CompileOptions &options) {
+  Result<Program> asBinary = Program::ofBinary(name, bytes);
+  CORAL_TRY(asBinary);
+  Program asSource = programOfSource(name, textOf(bytes), options);
+  auto choose = [=, whole = *asBinary](const runtime::DeviceInfo &device) {
+    return device.compilesPTX ? whole : asSource;
+  };
+  return Program{
+      [=](auto &device) { return choose(device).runsOn(device); },
+      [=](auto &device) { return choose(device).binaryFor(device); }};
+}
+
 static bool changesCode(const CompileOptions &options) {
   auto choices = [](const CompileOptions &of) {
     return std::tie(of.import.overrides, of.import.defines, of.fma, of.f64,
@@ -207,7 +234,10 @@ static bool changesCode(const CompileOptions &options) {
 /// The result refers to `bytes` and `options`.
 static Result<Program> loadProgram(const std::string &path, binary::Bytes bytes,
                                    const CompileOptions &options) {
-  bool isBinary = binary::ElfFile::hasMagic(bytes);
+  if (binary::hasPTXNote(bytes) && !changesCode(options) &&
+      options.target.empty())
+    return programOfOwnPTX(displayName(path), bytes, options);
+  bool isBinary = runtime::isBinary(bytes);
   if (!isBinary && !isAssembly(path))
     return programOfSource(displayName(path), textOf(bytes), options);
   if (changesCode(options))
@@ -217,7 +247,8 @@ static Result<Program> loadProgram(const std::string &path, binary::Bytes bytes,
                "--override and --fma cannot apply; run its source"));
   if (isBinary)
     return Program::ofBinary(path, bytes);
-  Result<Compilation> assembled = assembleFile(path, textOf(bytes));
+  Result<Compilation> assembled =
+      assembleFile(path, textOf(bytes), options.target);
   CORAL_TRY(assembled);
   return Program::ofBinary(path, assembled->bytes);
 }
@@ -232,7 +263,7 @@ Status runCommand(Words words) {
   addCompileOptions(line, compileOptions);
   line.add("--target", "TARGET", "default: the device's",
            [&](std::string_view target) -> Status {
-             if (std::ranges::count(getTargetNames(), target) == 0)
+             if (!getBinaryTarget(target))
                return usageFailure("unknown target; choose one of " +
                                    targetNames(", "));
              compileOptions.target = target;

@@ -4,13 +4,32 @@
 #include "Commands.h"
 
 #include "coral/Binary/Assembly.h"
+#include "coral/Binary/Bundle.h"
 #include "coral/Binary/CodeObject.h"
 #include "coral/Support/File.h"
 #include "coral/Target/AMDGPU/AMDGPUTarget.h"
 
 namespace coral::tools {
 
+static bool hasGPUCode(binary::Bytes bytes) {
+  return binary::isCubin(bytes) || binary::isCodeObject(bytes);
+}
+
 static Result<std::string> disassemble(binary::Bytes bytes, bool control) {
+  if (binary::isBundle(bytes)) {
+    auto members = binary::readBundle(bytes);
+    CORAL_TRY(members);
+    std::string text;
+    for (const binary::BundleMember &member : *members) {
+      Result<std::string> code =
+          hasGPUCode(member.bytes)
+              ? disassemble(member.bytes, control)
+              : std::string("// No machine code for a GPU.\n");
+      CORAL_TRY(code);
+      text += concat(text.empty() ? "" : "\n", "// ", member.name, "\n", *code);
+    }
+    return text;
+  }
   if (binary::isCodeObject(bytes))
     return disassembleCodeObject(bytes);
   Result<binary::Cubin> cubin = binary::readCubin(bytes);
@@ -22,7 +41,7 @@ static Result<std::string> disassembleFile(const std::string &path,
                                            bool control) {
   Result<OwnedBytes> file = readWholeFile(path);
   CORAL_TRY(file);
-  if (!binary::isCubin(file->span()) && !binary::isCodeObject(file->span()))
+  if (!hasGPUCode(file->span()) && !binary::isBundle(file->span()))
     return inputFailure(concat(
         "'", path,
         "' is not a cubin or an AMD code object; 'coral compile --emit asm' "

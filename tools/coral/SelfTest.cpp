@@ -129,9 +129,10 @@ static std::vector<uint32_t> makeInput() {
 }
 
 static Result<std::unique_ptr<Module>> build(Device &device, const Test &test) {
-  CompileOptions options{.target = device.info().target,
+  CompileOptions options{.target = getTargetForChip(device.info().target),
                          .f32 = F32Mode::Precise};
-  if (!test.nvidiaSwitch.empty() && options.target.starts_with("sm_"))
+  if (!test.nvidiaSwitch.empty() &&
+      getBinaryExtension(options.target) == ".cubin")
     options.switches.emplace_back(test.nvidiaSwitch);
   std::string source = concat("enable f16;\nenable subgroups;\n", frame,
                               "var<workgroup> tile: array<u32, 4096>;\n"

@@ -104,8 +104,9 @@ CoralError *coralModuleCompile(CoralDevice *device, const char *name,
                                                 [] { return Status(); }))
     return error;
   CoralCompilation *compilation = nullptr;
-  CoralError *error = coralCompile(coralDeviceInfo(device)->target, name,
-                                   source, bytes, options, &compilation);
+  std::string target = getTargetForChip(coralDeviceInfo(device)->target);
+  CoralError *error =
+      coralCompile(target.c_str(), name, source, bytes, options, &compilation);
   if (!error)
     error = coralModuleLoad(device, compilation->bytes.data(),
                             compilation->bytes.size(), module);

@@ -27,7 +27,8 @@ enum class F64Mode { Native, DF64, Auto };
 enum class F32Mode { Fast, Precise };
 
 struct CompileOptions {
-  /// "sm_90", "cpu" and so on.
+  /// "sm_90", "cpu" and so on, or "compute_90" for PTX. Several, with commas
+  /// between them, make a bundle.
   std::string target;
   EmitKind emit = EmitKind::Binary;
   /// Overrules the extension of the source's name.
@@ -47,7 +48,8 @@ struct CompileOptions {
 struct Compilation {
   /// A binary, or text.
   std::vector<uint8_t> bytes;
-  /// Empty for EmitKind::MLIR and EmitKind::Waist.
+  /// Empty for EmitKind::MLIR and EmitKind::Waist. In a bundle, those of the
+  /// first target.
   std::vector<binary::KernelInfo> kernels;
   /// Rendered warnings, each line ending in a newline.
   std::string warnings;
@@ -56,8 +58,19 @@ struct Compilation {
 /// The language that a file name's extension stands for, in any case.
 std::optional<Language> getLanguageOfFile(std::string_view name);
 
-/// The names that CompileOptions::target takes.
+/// The targets that have native code.
 std::vector<std::string> getTargetNames();
+
+/// The target that the binary for `target` states: "compute_52" for "sm_52",
+/// which has only PTX. Nothing if the name is unknown.
+std::optional<std::string> getBinaryTarget(std::string_view target);
+
+/// What to compile for a device's chip: the chip itself if it is a target, and
+/// else an earlier NVIDIA chip whose code or PTX it runs.
+std::string getTargetForChip(std::string_view chip);
+
+/// ".cubin", ".so" and so on.
+std::string_view getBinaryExtension(std::string_view target);
 
 /// Compiles `source`, the bytes of a file that diagnostics call `name`. Without
 /// a known extension or `options.language`, the contents decide the language.

@@ -36,6 +36,9 @@ public:
   /// Whether scoreboards guard the results and the sources in vector registers.
   /// All other sources are read at issue.
   bool hasVariableLatency(Opcode opcode) const;
+  /// Whether stall counts do. Before sm_90 an f64 operation needs both: its
+  /// latency is fixed or variable by the model of the card.
+  bool hasFixedLatency(Opcode opcode) const;
 
   unsigned readAfterWrite(Access write, Access read) const;
   unsigned writeAfterWrite(Access first, Access second) const;
@@ -51,6 +54,8 @@ public:
   /// Cycles until the result is there, with a hit in the first cache.
   unsigned typicalLatency(Opcode opcode) const;
 
+  const LatencyTables &getTables() const { return *tables; }
+
 private:
   const LatencyTables *tables;
 };
@@ -59,9 +64,12 @@ private:
 struct DriverConstants {
   uint32_t blockSize;
   uint32_t gridSize;
+  /// From sm_90 on, a special register has its high word instead.
+  std::optional<uint32_t> sharedWindow;
   uint32_t localWindow;
   uint32_t stackTop;
   uint32_t dynamicSharedBytes;
+  /// Before sm_80 no instruction reads it.
   uint32_t memoryDescriptor;
   uint32_t params;
 };
@@ -84,6 +92,15 @@ struct Chip {
 
   DriverConstants constants;
   uint32_t maxParamBytes;
+
+  /// Arithmetic may read a constant bank. Otherwise only LDC and ULDC do.
+  bool hasConstantOperands;
+  /// That costs no more than reading a uniform register.
+  bool hasFastConstantOperands;
+  /// BMOV.32.CLEAR has to empty a convergence barrier before its BSSY.
+  bool needsBarrierClear;
+  /// ptxas starts every kernel with a shuffle that no lane executes.
+  bool needsOpeningShuffle;
 
   /// The greatest count that a kernel declares. The count includes
   /// `reservedRegisters` above the highest one that the code names.
@@ -109,6 +126,10 @@ struct Chip {
   unsigned registerGranule;
   uint32_t sharedBytes;
   uint32_t sharedGranule;
+  /// What each block takes beyond its variables.
+  uint32_t sharedOverhead;
+
+  bool has(Opcode opcode) const;
 
   /// How many warps of a kernel fit on a multiprocessor; zero if no block does.
   unsigned getResidentWarps(unsigned registers, unsigned blockThreads,
@@ -118,6 +139,8 @@ struct Chip {
 };
 
 std::span<const Chip> getChips();
+/// sm_90.
+const Chip &getDefaultChip();
 const Chip *findChip(std::string_view name);
 const Chip *findChip(unsigned sm);
 

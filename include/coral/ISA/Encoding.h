@@ -4,7 +4,7 @@
 #ifndef CORAL_ISA_ENCODING_H
 #define CORAL_ISA_ENCODING_H
 
-#include "coral/ISA/Instruction.h"
+#include "coral/ISA/Chip.h"
 #include "coral/Support/Result.h"
 
 #include <vector>
@@ -25,14 +25,17 @@ struct Word {
 
 /// `address` is the instruction's byte offset in its kernel. The alignment of
 /// tuples and the sense of the control fields are the emulator's to check.
-Result<Word> encode(const Instruction &instruction, uint32_t address);
+Result<Word> encode(const Chip &chip, const Instruction &instruction,
+                    uint32_t address);
 
 /// Encodes a kernel, whose first instruction has address zero.
-Result<std::vector<uint8_t>> encode(std::span<const Instruction> code);
+Result<std::vector<uint8_t>> encode(const Chip &chip,
+                                    std::span<const Instruction> code);
 
 /// Gives nothing unless the table explains every bit. Default modifiers are
 /// left out of the result.
-std::optional<Instruction> decode(Word word, uint32_t address);
+std::optional<Instruction> decode(const Chip &chip, Word word,
+                                  uint32_t address);
 
 } // namespace coral::isa
 

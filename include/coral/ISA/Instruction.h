@@ -58,8 +58,21 @@ enum class SpecialReg : uint8_t {
 };
 
 /// The part of a register that an instruction reads. None is both halves in
-/// their places for an f16 pair, and the low bits for a narrow scalar.
-enum class Swizzle : uint8_t { None, H0_H0, H1_H1, H1, B1, B2, B3 };
+/// their places for an f16 pair, and the low bits for a narrow scalar. F32
+/// converts the register to both halves, and X4 to X16 scale a shared address.
+enum class Swizzle : uint8_t {
+  None,
+  H0_H0,
+  H1_H1,
+  H1,
+  B1,
+  B2,
+  B3,
+  F32,
+  X4,
+  X8,
+  X16
+};
 
 struct Operand {
   OperandKind kind = OperandKind::Reg;

@@ -24,6 +24,9 @@ namespace coral::isa {
 ///
 /// The uniform twin of an operation has the same operands in uniform registers
 /// and predicates, takes no constant, and is guarded by a uniform predicate.
+///
+/// No chip has every operation or form: ask Chip::has and isEncodable. Where a
+/// mnemonic changes between chips, the enumerator has sm_90's.
 enum class Opcode : uint8_t {
   // Integers. An operand's `neg` is its two's complement, but in the X variants
   // and in FLO and POPC its bitwise complement.
@@ -61,6 +64,17 @@ enum class Opcode : uint8_t {
   FLO,       ///< d u = b; the leading one's position, or -1. (S32) U32, SH
   POPC,      ///< d = b
   BREV,      ///< d = b
+
+  // sm_120's integers of 64 bits. Registers are pairs, and an immediate is
+  // sign-extended, unless it is given as its two words.
+  MOV_64,     ///< d = b
+  MOV_64_IMM, ///< d = #low #high
+  SEL_64,     ///< d = a b p
+  IADD,       ///< d u = a b; 32 bits
+  IADD_X,     ///< d u = a b p; 32 bits
+  IADD_64,    ///< d u = a b
+  ISETP_64,   ///< u v = a b p. As ISETP, with U64 S64
+  IMNMX_64,   ///< d = a b p. U64 S64
 
   // Predicates.
   PLOP3, ///< u v = p q r #table #table; r may be a uniform predicate
@@ -134,6 +148,23 @@ enum class Opcode : uint8_t {
   R2UR, ///< ud u = a; the guard is an ordinary predicate
   S2UR, ///< ud = special
 
+  // sm_120's further uniform operations, which getUniformTwin does not name.
+  UMOV_64,
+  UMOV_64_IMM,
+  USEL_64,
+  UIADD3_64,
+  UISETP_64,
+  UVIMNMX,
+  UIABS,
+  UFADD,
+  UFMUL,
+  UFFMA,
+  UFSEL,
+  UFSETP,
+  UI2F,
+  UI2FP,
+  UF2I,
+
   // Special registers and the warp.
   S2R,       ///< d = special
   CS2R,      ///< d.64 = special; SRZ zeroes a pair. (B64) B32
@@ -141,6 +172,7 @@ enum class Opcode : uint8_t {
   VOTEU,     ///< ud uu = p; the guard and p are ordinary predicates
   SHFL,      ///< d u = a lane clamp; each a register or #. IDX UP DOWN BFLY
   REDUX,     ///< ud = a. (AND) OR XOR SUM MIN MAX, (U32) S32
+  CREDUX,    ///< ud = a; with a fixed latency. MIN MAX, (U32) S32
   MATCH_ANY, ///< d = a. (U32) U64
   MATCH_ALL, ///< d u = a. (U32) U64
 
@@ -171,6 +203,7 @@ enum class Opcode : uint8_t {
   ATOMS,          ///< d = address data. Operation, (U32) S32, or EXCH with B64
   ATOMS_CAS,      ///< d = base #offset expected data. (U32) B64
   ATOMS_CAST,     ///< As ATOMS_CAS, but d is 1 on success, else 0. SPIN
+  ATOMS_CAST_P,   ///< u = as ATOMS_CAST; its form from sm_100 on
   ATOMS_POPC_INC, ///< d = address; adds one for each lane
   QSPC, ///< d u = base #offset; whether a generic address is G, L, S or D
 
@@ -186,16 +219,19 @@ enum class Opcode : uint8_t {
              ///< pending on the scoreboard, and none on those in the mask
 
   // Control. A lane acts if both the guard and p hold.
-  BRA,          ///< = p target. Uniform (.U)
-  BRA_DIV,      ///< = p umask target; taken if lanes of umask are elsewhere
-  BRA_CONV,     ///< = p umask target; taken if none are
-  BRA_U,        ///< = p up target; up is a uniform predicate that must hold too
-  BRX,          ///< = p a.64 #offset; goes to the next instruction + offset + a
-  BSSY,         ///< barrier = p target
-  BSYNC,        ///< = p barrier
-  BREAK,        ///< = p barrier
-  WARPSYNC,     ///< = p a; a is the lane mask. EXCLUSIVE
-  WARPSYNC_ALL, ///< = p
+  BRA,      ///< = p target. Uniform (.U)
+  BRA_DIV,  ///< = p umask target; taken if lanes of umask are elsewhere. Before
+            ///< sm_80 umask is URZ, and stands for all lanes
+  BRA_CONV, ///< = p umask target; taken if none are
+  BRA_U,    ///< = p up target; up is a uniform predicate that must hold too
+  BRX,      ///< = p a.64 #offset; goes to the next instruction + offset + a
+  BSSY,     ///< barrier = p target. RELIABLE RECONVERGENT, as the next two
+  BSYNC,    ///< = p barrier
+  BREAK,    ///< = p barrier
+  BMOV,     ///< barrier = a
+  BMOV_CLEAR,          ///< d = barrier; also empties the barrier
+  WARPSYNC,            ///< = p a; a is the lane mask. EXCLUSIVE
+  WARPSYNC_ALL,        ///< = p
   WARPSYNC_COLLECTIVE, ///< = p a target
   ENDCOLLECTIVE,       ///< = p
   YIELD,               ///< = p

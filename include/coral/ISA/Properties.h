@@ -10,6 +10,8 @@
 
 namespace coral::isa {
 
+struct Chip;
+
 /// The unit that executes an opcode, split as finely as latencies differ.
 enum class Pipe : uint8_t {
   ALU,
@@ -26,10 +28,11 @@ enum class Pipe : uint8_t {
   ToUniform,   ///< R2UR.
   SlowUniform, ///< S2UR and REDUX.
   Branch,
-  None, ///< NOP and DEPBAR.
+  None,  ///< NOP and DEPBAR.
+  ALU64, ///< sm_120's 64-bit integers.
 };
 
-constexpr unsigned numPipes = static_cast<unsigned>(Pipe::None) + 1;
+constexpr unsigned numPipes = static_cast<unsigned>(Pipe::ALU64) + 1;
 
 enum class MemorySpace : uint8_t {
   None,
@@ -85,7 +88,7 @@ OperandKind getPlainKind(Opcode opcode, unsigned operand);
 /// Whether an instruction word can hold these modifiers and operands. It looks
 /// at kinds, flags, immediates and offsets, but of a register's number only at
 /// whether it is zeroRegister.
-bool isEncodable(Opcode opcode, Modifiers modifiers,
+bool isEncodable(const Chip &chip, Opcode opcode, Modifiers modifiers,
                  std::span<const Operand> operands);
 
 /// The pairs of operands that may be swapped with no other change.

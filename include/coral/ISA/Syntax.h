@@ -4,7 +4,7 @@
 #ifndef CORAL_ISA_SYNTAX_H
 #define CORAL_ISA_SYNTAX_H
 
-#include "coral/ISA/Instruction.h"
+#include "coral/ISA/Chip.h"
 #include "coral/Support/Result.h"
 
 #include <functional>
@@ -19,8 +19,12 @@ using LabelResolver =
 
 /// The text that nvdisasm prints, without the final semicolon. An instruction
 /// that cannot be encoded prints as a plain list of its parts.
-std::string print(const Instruction &instruction,
+std::string print(const Chip &chip, const Instruction &instruction,
                   const LabelNamer &labels = {});
+
+/// What nvdisasm leaves out: the control fields, and before them the memory
+/// descriptor on sm_80 to sm_89, as in "desc[UR4] {stall=1}".
+std::string printHidden(const Chip &chip, const Instruction &instruction);
 
 /// One operand without a context, such as "-|R2|" or "c[0x0][0x210]".
 std::string print(const Operand &operand);
@@ -29,8 +33,8 @@ std::string print(const Operand &operand);
 std::string print(const Control &control);
 
 /// Reads what `print` writes: an instruction, an optional semicolon and
-/// optional control fields.
-Result<Instruction> parseInstruction(std::string_view text,
+/// optionally what `printHidden` writes.
+Result<Instruction> parseInstruction(const Chip &chip, std::string_view text,
                                      const LabelResolver &labels = {});
 
 /// Such as "SR_TID.X"; empty if it has no name.

@@ -7,6 +7,10 @@
 #include "coral/Target/Target.h"
 #include "llvm/ADT/StringRef.h"
 
+namespace llvm {
+class Function;
+} // namespace llvm
+
 namespace coral {
 
 /// Optimises a module at the waist for `options.chip`. Inlines the math
@@ -20,6 +24,9 @@ std::optional<unsigned> getUnrollFactor(const TargetOptions &options);
 /// Runs a pipeline, written as for `opt -passes`, with the GPU's cost model.
 /// It may name Coral's own passes, such as `coral-fold-guards`.
 Status runPasses(llvm::Module &module, llvm::StringRef pipeline);
+
+/// Builds each `redux.sync` from shuffles, for chips before sm_80.
+void expandWarpReductions(llvm::Function &function);
 
 } // namespace coral
 

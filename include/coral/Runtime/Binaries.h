@@ -10,9 +10,23 @@
 
 namespace coral::runtime {
 
-/// The target and the kernels of a binary of any target, Coral's or a foreign
-/// cubin.
+/// Whether the bytes look like an ELF file or a bundle.
+bool isBinary(binary::Bytes bytes);
+
+/// The target and the kernels of a binary for one target: Coral's, its PTX
+/// included, or a foreign cubin.
 Result<binary::Note> describeBinary(binary::Bytes bytes);
+
+/// The target of a binary, or those of a bundle's members.
+Result<std::vector<std::string>> getTargets(binary::Bytes bytes);
+
+/// The member of a bundle that suits the device best: native code before PTX,
+/// and the latest chip of each. Any other binary is its own only member.
+Result<binary::Bytes> chooseBinary(const DeviceInfo &device,
+                                   binary::Bytes bytes);
+
+/// Loads what chooseBinary gives.
+Result<std::unique_ptr<Module>> loadBinary(Device &device, binary::Bytes bytes);
 
 /// Whether code for `target` runs on the device.
 bool canRun(const DeviceInfo &device, std::string_view target);

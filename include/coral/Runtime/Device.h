@@ -41,6 +41,8 @@ struct DeviceInfo {
   std::string pciPath;
   /// What its PCI link carries at best, each way. Zero if unknown.
   uint64_t linkBytesPerSecond = 0;
+  /// It also loads PTX, which its driver compiles.
+  bool compilesPTX = false;
 };
 
 /// Device memory. If it was allocated, its address is a multiple of
@@ -176,7 +178,7 @@ public:
   virtual Result<std::unique_ptr<HostMemory>> allocateHost(uint64_t bytes);
 
   /// Validates and loads a binary, of which it keeps no reference. A binary
-  /// for another target is an input failure.
+  /// for another target is an input failure. loadBinary also takes a bundle.
   virtual Result<std::unique_ptr<Module>>
   load(std::span<const uint8_t> binary) = 0;
 

@@ -1,4 +1,4 @@
 coral_add_library(CoralPTXTarget LAYER LLVM
   SOURCES PTXTarget.cpp
-  LINK CoralCodeGen
+  LINK CoralBinary CoralCodeGen CoralOptimizer
   UPSTREAM LLVMNVPTXCodeGen LLVMNVPTXDesc LLVMNVPTXInfo)

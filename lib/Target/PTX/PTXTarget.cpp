@@ -2,9 +2,14 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "coral/Target/PTX/PTXTarget.h"
+#include "coral/Binary/PTXNote.h"
+#include "coral/Optimizer/Optimizer.h"
 #include "coral/Target/CodeGen/CodeGen.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
@@ -13,8 +18,15 @@ using namespace llvm;
 
 namespace coral {
 
+/// Without a version, LLVM takes the first that knows the chip. Before sm_90,
+/// that one lacks instructions which the waist has. Kepler's last driver stops
+/// short of 8.0.
+static StringRef getVersionFeature(unsigned sm) {
+  return sm < 70 ? "+ptx70" : sm <= 90 ? "+ptx80" : "";
+}
+
 static Result<std::unique_ptr<TargetMachine>>
-createMachine(const TargetOptions &options) {
+createMachine(const TargetOptions &options, unsigned sm) {
   static std::once_flag once;
   std::call_once(once, [] {
     LLVMInitializeNVPTXTargetInfo();
@@ -29,26 +41,66 @@ createMachine(const TargetOptions &options) {
   if (!(*generic)->getMCSubtargetInfo()->isCPUStringValid(options.chip))
     return usageFailure("there is no PTX for '" + options.chip +
                         "'; name an NVIDIA target, such as sm_90");
-  // Without a version, LLVM takes the first that knows the chip. Before sm_90,
-  // that one lacks instructions which the waist has.
-  unsigned generation = 0;
-  StringRef(options.chip).drop_front(3).consumeInteger(10, generation);
-  return codegen::createTargetMachine(
-      triple, options.chip, generation <= 90 ? "+ptx80" : "", options.optLevel);
+  return codegen::createTargetMachine(triple, options.chip,
+                                      getVersionFeature(sm), options.optLevel);
+}
+
+/// LLVM would end the process.
+static Status refuseLaterIntrinsics(const Module &module, unsigned sm) {
+  constexpr std::pair<StringRef, unsigned> firstChips[] = {
+      {"llvm.nvvm.idp", 61},
+      {"llvm.nvvm.match.", 70},
+      {"llvm.nvvm.nanosleep", 70},
+      {"llvm.nvvm.tanh.", 75}};
+  for (const Function &function : module)
+    for (auto [prefix, first] : firstChips)
+      if (sm < first && !function.use_empty() &&
+          function.getName().starts_with(prefix))
+        return inputFailure(("'" + function.getName() + "' needs sm_" +
+                             Twine(first) + " or later")
+                                .str());
+  return {};
+}
+
+/// Before sm_70, loads and stores neither acquire nor release.
+static void fenceOrderedAccesses(Function &function) {
+  auto relax = [](auto *access) {
+    if (!access || !isStrongerThanMonotonic(access->getOrdering()))
+      return;
+    for (Instruction *place :
+         {cast<Instruction>(access), access->getNextNode()})
+      IRBuilder<>(place).CreateFence(AtomicOrdering::SequentiallyConsistent,
+                                     access->getSyncScopeID());
+    access->setOrdering(AtomicOrdering::Monotonic);
+  };
+  for (Instruction &inst : instructions(function)) {
+    relax(dyn_cast<LoadInst>(&inst));
+    relax(dyn_cast<StoreInst>(&inst));
+  }
 }
 
 Result<TargetOutput> compileToPTX(Module &module,
                                   std::vector<binary::KernelInfo> kernels,
                                   const TargetOptions &options) {
-  auto machine = createMachine(options);
+  unsigned sm = 0;
+  StringRef(options.chip).substr(3).consumeInteger(10, sm);
+  auto machine = createMachine(options, sm);
   CORAL_TRY(machine);
+  CORAL_TRY(refuseLaterIntrinsics(module, sm));
   // DWARF sections in PTX make ptxas build for debugging.
   StripDebugInfo(module);
-  for (Function &function : module)
+  for (Function &function : module) {
     codegen::expandMaskedAccesses(function);
+    if (sm < 80)
+      expandWarpReductions(function);
+    if (sm < 70)
+      fenceOrderedAccesses(function);
+  }
   auto text =
       codegen::emitCode(module, **machine, CodeGenFileType::AssemblyFile);
   CORAL_TRY(text);
+  append_range(*text,
+               binary::formatPTXNote({"compute_" + utostr(sm), kernels}));
   return TargetOutput{std::move(*text), std::move(kernels)};
 }
 

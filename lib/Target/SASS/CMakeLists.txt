@@ -16,6 +16,7 @@ coral_add_library(CoralSASS LAYER LLVM
     Transforms/BalancePipes.cpp Transforms/CombineArithmetic.cpp Transforms/CombineLogic.cpp
     Transforms/HoistConstants.cpp Transforms/Legalize.cpp Transforms/Predicate.cpp
     Transforms/Reconverge.cpp Transforms/Simplify.cpp Transforms/UniformDatapath.cpp
+    Transforms/LoadConstants.cpp Transforms/Substitute.cpp
     Options.cpp Pipeline.cpp SASSTarget.cpp
   LINK CoralBinary CoralISA CoralMath CoralOptimizer
   UPSTREAM LLVMAnalysis LLVMTransformUtils)

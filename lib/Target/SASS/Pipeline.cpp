@@ -83,7 +83,12 @@ uint32_t Pipeline::getBarrierRoutine() {
 
 Status Pipeline::runPass(StringRef name, Function &function) {
   unsigned registers = RegisterPlan(chip, options, nullptr).most;
-  if (name == "simplify") {
+  function.chip = &chip;
+  if (name == "substitute") {
+    substitute(function);
+  } else if (name == "load-constants") {
+    loadConstants(function);
+  } else if (name == "simplify") {
     simplify(function);
   } else if (name == "combine") {
     combineLogic(function);
@@ -156,6 +161,7 @@ Pipeline::allocate(Function function, const binary::KernelInfo *kernel) {
       hoistConstants(attempt, std::max(target - 2, 0));
     if (options.runs("constants"))
       holdConstantsInUniforms(attempt, chip.uniformRegisters * 3 / 4);
+    loadConstants(attempt);
     Pressure limits = getLimits(target);
     limits[RegClass::Pred] = predicates;
     if (options.runs("schedule"))
@@ -186,7 +192,8 @@ Pipeline::allocate(Function function, const binary::KernelInfo *kernel) {
 Result<Routine> Pipeline::compile(Function function,
                                   const binary::KernelInfo *kernel) {
   CORAL_TRY(finishPass("select", function, false));
-  CORAL_TRY(run({"simplify", "predicate", "simplify", "combine", "reconverge"},
+  CORAL_TRY(run({"substitute", "simplify", "predicate", "simplify", "combine",
+                 "reconverge"},
                 function));
 
   // Uniform registers are never spilled: if they run out, none is used.

@@ -132,7 +132,7 @@ Status ModuleCompiler::addKernel(llvm::Function &function,
     code.push_back(line.instruction);
   }
   setControlCodes(code, chip.timing, options.fullWaits);
-  Result<std::vector<uint8_t>> bytes = isa::encode(code);
+  Result<std::vector<uint8_t>> bytes = isa::encode(chip, code);
   CORAL_TRY(bytes);
   kernel.code = std::move(*bytes);
   return {};

@@ -5,13 +5,14 @@ the result must be what the PTX manual defines, computed here with integers and 
 
 test/Import/PTX gives the same instructions to Coral.
 
-usage: instructions.py SCRATCH
+usage: instructions.py CHIP SCRATCH
 """
 
 import itertools
 import math
 import operator
 import random
+import re
 import struct
 import subprocess
 import sys
@@ -25,6 +26,8 @@ SAMPLES = 192
 FLOATS = {"f16": (11, -14, "e"), "f32": (24, -126, "f"), "f64": (53, -1022, "d")}
 ROUNDINGS = {"rn": round, "rz": math.trunc, "rm": math.floor, "rp": math.ceil}
 ORDERED = {n: getattr(operator, n) for n in ("lt", "eq", "le", "gt", "ne", "ge")}
+# The instructions that sm_70 lacks.
+FIRST_CHIPS = [(r"relu|[su]16x2", 90), (r"\.NaN|(min|max)\S*f16|cvt\S*f16x2", 80)]
 INTEGERS = ["u16", "s16", "u32", "s32", "u64", "s64"]
 
 
@@ -418,21 +421,26 @@ def check(cases, sources, inputs, results):
     return faults
 
 
+def first_chip(text):
+    return max((sm for pattern, sm in FIRST_CHIPS if re.search(pattern, text)), default=70)
+
+
 def all_cases():
     return itertools.chain(
         integer_cases(), bit_cases(), float_cases(), conversion_cases(), packed_cases()
     )
 
 
-def test(every_case, scratch, assemble):
+def test(every_case, scratch, assemble, chip="sm_90"):
     """`assemble` takes a PTX file, and maps each device to a binary of it."""
     scratch.mkdir(parents=True, exist_ok=True)
     groups = {}
     for case in every_case:
-        groups.setdefault(tuple(case[2]), []).append(case)
+        if int(chip.removeprefix("sm_")) >= first_chip(case[0]):
+            groups.setdefault(tuple(case[2]), []).append(case)
 
     rng = random.Random(1)
-    ptx, runs = ".version 8.0\n.target sm_90\n.address_size 64\n", []
+    ptx, runs = f".version 8.8\n.target {chip}\n.address_size 64\n", []
     for sources, cases in groups.items():
         name, inputs = "_".join(["k", *sources]), [samples(t, rng) for t in sources]
         ptx += kernel(name, cases, sources, uniform=False)
@@ -463,11 +471,14 @@ def test(every_case, scratch, assemble):
     return faults != 0
 
 
-def assemble_with_ptxas(source):
-    cubin = source.with_suffix(".cubin")
-    subprocess.run(["ptxas", "-arch=sm_90", source, "-o", cubin], check=True)
-    return {"emu": cubin}
+def main(chip, scratch):
+    def assemble(source):
+        cubin = source.with_suffix(".cubin")
+        subprocess.run(["ptxas", f"-arch={chip}", source, "-o", cubin], check=True)
+        return {f"emu:{chip}": cubin}
+
+    return test(all_cases(), Path(scratch), assemble, chip)
 
 
 if __name__ == "__main__":
-    sys.exit(test(all_cases(), Path(sys.argv[1]), assemble_with_ptxas))
+    sys.exit(main(*sys.argv[1:]))

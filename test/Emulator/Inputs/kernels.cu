@@ -31,6 +31,7 @@ KERNEL(votes, u32, u32) {
                  512 * __syncthreads_or(i == 3);
 }
 
+#if __CUDA_ARCH__ >= 800
 KERNEL(reductions, u32, u32) {
   u32 i = id(), x = in[i];
   out[i] = __reduce_add_sync(full, x);
@@ -40,6 +41,7 @@ KERNEL(reductions, u32, u32) {
   out[i + 512] =
       __reduce_and_sync(full, x | 0xff0) + __reduce_or_sync(full, x & 0x11);
 }
+#endif
 
 KERNEL(divergent_warp, u32, u32) {
   u32 i = id(), x = in[i], sum = 0;

@@ -1,6 +1,6 @@
 """Runs nvcc's code for kernels.cu in the emulator, and checks its values.
 
-usage: kernels.py CUBIN SCRATCH
+usage: kernels.py CHIP CUBIN SCRATCH
 """
 
 import functools
@@ -132,12 +132,12 @@ def check_cells(cells, block):
 
 
 def main():
-    cubin, scratch = sys.argv[1], Path(sys.argv[2])
+    chip, cubin, scratch = sys.argv[1], sys.argv[2], Path(sys.argv[3])
     scratch.mkdir(parents=True, exist_ok=True)
 
     def run(name, values):
         values.tofile(scratch / "in.bin")
-        command = ["coral-run", cubin, "--entry", name, "--device", "emu", "--groups", "2"]
+        command = ["coral-run", cubin, "--entry", name, "--device", f"emu:{chip}", "--groups", "2"]
         command += ["--block", "64", "--bind", f"0=zeros:{ROWS * values.nbytes}"]
         command += ["--bind", f"1={scratch}/in.bin", "--save", f"0={scratch}/out.bin"]
         subprocess.run(command, check=True)
@@ -145,6 +145,8 @@ def main():
 
     words = np.array(WORDS, np.uint32)
     for model in (shuffles, votes, reductions, divergent_warp, control_flow, memory):
+        if model is reductions and chip in ("sm_70", "sm_75"):
+            continue
         want = np.array([model(i, x) for i, x in enumerate(WORDS)], object).T % 2**32
         np.testing.assert_array_equal(run(model.__name__, words), want, model.__name__)
     for name, rows in (("atomics", 4), ("generic_atomics", 2)):

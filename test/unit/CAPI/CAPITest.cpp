@@ -142,6 +142,29 @@ TEST_F(CAPITest, ServesSeveralThreads) {
     });
 }
 
+TEST_F(CAPITest, LoadsItsMemberOfABundle) {
+  CoralCompilation *bundle = nullptr;
+  EXPECT_OK(coralCompile("sm_75,cpu", "step.wgsl", shader.data(), shader.size(),
+                         nullptr, &bundle));
+  auto load = [&](CoralDevice *on) {
+    coralModuleRelease(std::exchange(module, nullptr));
+    return coralModuleLoad(on, coralCompilationData(bundle),
+                           coralCompilationSize(bundle), &module);
+  };
+  ASSERT_EQ(outcome(load(device)), "");
+  CoralLaunch *launch = makeStep(buffer, 7);
+  EXPECT_OK(coralLaunchRun(launch));
+  EXPECT_EQ(read(buffer), 7U);
+  coralLaunchRelease(launch);
+
+  CoralDevice *other = nullptr;
+  EXPECT_OK(coralDeviceOpen("emu:sm_86", 0, &other));
+  EXPECT_TRUE(
+      outcome(load(other)).starts_with("1: the bundle is for sm_75, cpu, but"));
+  coralDeviceRelease(other);
+  coralCompilationRelease(bundle);
+}
+
 TEST_F(CAPITest, ReportsErrorsAsValues) {
   CoralModule *none = nullptr;
   const char *wrong[] = {"--help", nullptr};

@@ -12,6 +12,8 @@ namespace {
 
 class Sampler {
 public:
+  explicit Sampler(const Chip &chip) : chip(chip) {}
+
   /// `turn` walks through the choices of every field.
   Instruction sample(const Row &row, unsigned form, unsigned turn);
 
@@ -21,6 +23,7 @@ private:
   uint32_t sampleValue(const OperandSpec &spec, OperandKind kind);
   void decorate(Instruction &instruction, unsigned index);
 
+  const Chip &chip;
   std::mt19937 random;
 };
 
@@ -46,7 +49,7 @@ uint32_t Sampler::sampleValue(const OperandSpec &spec, OperandKind kind) {
   case OperandKind::Reg:
     return isConstant ? zeroRegister : 4 * below(62);
   case OperandKind::UReg:
-    return isConstant ? zeroRegister : 4 * below(15);
+    return isConstant ? zeroRegister : 4 * below(chip.uniformRegisters / 4);
   case OperandKind::Pred:
   case OperandKind::UPred:
     return isConstant ? truePredicate : below(truePredicate);
@@ -54,7 +57,10 @@ uint32_t Sampler::sampleValue(const OperandSpec &spec, OperandKind kind) {
     return isConstant ? 0 : 8 * below(0x2000);
   case OperandKind::Special:
     while (true)
-      if (uint8_t reg = random(); !getName(SpecialReg(reg)).empty())
+      if (uint8_t reg = random();
+          !getName(SpecialReg(reg)).empty() &&
+          (chip.sm >= 90 || (SpecialReg(reg) != SpecialReg::CgaCtaId &&
+                             SpecialReg(reg) != SpecialReg::SharedWindowHi)))
         return reg;
   case OperandKind::Barrier:
     return below(numConvergenceBarriers);
@@ -66,7 +72,9 @@ uint32_t Sampler::sampleValue(const OperandSpec &spec, OperandKind kind) {
   if (spec.place == Place::Branch)
     return -instructionBytes * below(3);
   if (spec.place == Place::Offset)
-    return isConstant ? 0 : int32_t(random()) >> (32 - spec.size);
+    return isConstant
+               ? 0
+               : int32_t(random()) >> (32 - std::min<int>(spec.size, 32));
   return sampleBits() & lowMask(spec.kind == kind ? spec.size : 32);
 }
 
@@ -82,8 +90,10 @@ void Sampler::decorate(Instruction &instruction, unsigned index) {
     else if (flag == 2)
       operand.reuse = below(3) == 0 && !operand.isZero();
     else
-      operand.swizzle = Swizzle(below(unsigned(Swizzle::B3) + 1));
-    if (!isEncodable(instruction.opcode, instruction.modifiers,
+      operand.swizzle = Swizzle(below(unsigned(Swizzle::X16) + 1));
+    // nvdisasm shows no scale on RZ.
+    if ((operand.isZero() && operand.swizzle >= Swizzle::X4) ||
+        !isEncodable(chip, instruction.opcode, instruction.modifiers,
                      instruction.operands))
       operand = before;
   }
@@ -126,10 +136,10 @@ Instruction Sampler::sample(const Row &row, unsigned form, unsigned turn) {
 
 } // namespace
 
-std::vector<Instruction> sampleForms(unsigned perRow) {
-  Sampler sampler;
+std::vector<Instruction> sampleForms(const Chip &chip, unsigned perRow) {
+  Sampler sampler(chip);
   std::vector<Instruction> samples;
-  for (const Row &row : getRows()) {
+  for (const Row &row : getRows(chip)) {
     size_t count = perRow;
     for (const Field &field : row.fields)
       count = std::max(count, field.choices.size() + 1);
@@ -140,7 +150,7 @@ std::vector<Instruction> sampleForms(unsigned perRow) {
         for (unsigned attempt = 0; attempt < 20; ++attempt) {
           Instruction one =
               sampler.sample(row, form, attempt < 10 ? turn : ~0U);
-          if (isEncodable(one.opcode, one.modifiers, one.operands)) {
+          if (isEncodable(chip, one.opcode, one.modifiers, one.operands)) {
             samples.push_back(one);
             break;
           }

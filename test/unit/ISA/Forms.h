@@ -4,7 +4,7 @@
 #ifndef CORAL_TEST_UNIT_ISA_FORMS_H
 #define CORAL_TEST_UNIT_ISA_FORMS_H
 
-#include "coral/ISA/Instruction.h"
+#include "coral/ISA/Chip.h"
 
 #include <vector>
 
@@ -12,7 +12,7 @@ namespace coral::isa {
 
 /// Random encodable instructions, about `perRow` for each row in each of its
 /// forms, and at least one with each modifier. Every target is address zero.
-std::vector<Instruction> sampleForms(unsigned perRow);
+std::vector<Instruction> sampleForms(const Chip &chip, unsigned perRow);
 
 } // namespace coral::isa
 

@@ -15,15 +15,27 @@ using namespace coral::isa;
 
 namespace {
 
+const Chip &sm90 = getDefaultChip();
+
+class EachChip : public testing::TestWithParam<const char *> {
+protected:
+  const Chip &chip = *findChip(GetParam());
+};
+
+INSTANTIATE_TEST_SUITE_P(ISA, EachChip,
+                         testing::Values("sm_70", "sm_75", "sm_80", "sm_86",
+                                         "sm_89", "sm_90", "sm_100", "sm_120"));
+
 std::string getParseError(std::string_view text) {
-  Result<Instruction> instruction = parseInstruction(text);
+  Result<Instruction> instruction = parseInstruction(sm90, text);
   return instruction ? "" : instruction.failure().message;
 }
 
 TEST(Table, HasEveryOpcode) {
   std::set<Opcode> sampled;
-  for (const Instruction &instruction : sampleForms(1))
-    sampled.insert(instruction.opcode);
+  for (const Chip &chip : getChips())
+    for (const Instruction &instruction : sampleForms(chip, 1))
+      sampled.insert(instruction.opcode);
   ASSERT_EQ(sampled.size(), numOpcodes);
   for (Opcode opcode : sampled) {
     EXPECT_EQ(findOpcode(getName(opcode)), opcode);
@@ -33,36 +45,41 @@ TEST(Table, HasEveryOpcode) {
   }
 }
 
-TEST(Table, EveryFormSurvivesBitsAndText) {
-  for (const Instruction &instruction : sampleForms(10)) {
-    std::string text = print(instruction);
-    Result<Word> word = encode(instruction, 64);
+TEST_P(EachChip, EveryFormSurvivesBitsAndText) {
+  for (const Instruction &instruction : sampleForms(chip, 5)) {
+    std::string text =
+        print(chip, instruction) + " ; " + printHidden(chip, instruction);
+    Result<Word> word = encode(chip, instruction, 64);
     ASSERT_TRUE(word) << text;
-    std::optional<Instruction> decoded = decode(*word, 64);
+    std::optional<Instruction> decoded = decode(chip, *word, 64);
     ASSERT_TRUE(decoded) << text;
     EXPECT_EQ(decoded->opcode, instruction.opcode) << text;
     EXPECT_TRUE(decoded->operands == instruction.operands) << text;
 
-    Result<Instruction> parsed = parseInstruction(text);
+    Result<Instruction> parsed = parseInstruction(chip, text);
     ASSERT_TRUE(parsed) << parsed.failure().message;
-    EXPECT_EQ(print(*parsed), text);
+    EXPECT_EQ(print(chip, *parsed) + " ; " + printHidden(chip, *parsed), text);
   }
 }
 
 /// A stray bit can change a result, and nvdisasm would not show it.
-TEST(Table, DecoderIgnoresNoBit) {
+TEST_P(EachChip, DecoderIgnoresNoBit) {
   std::mt19937 random;
-  for (const Instruction &instruction : sampleForms(10)) {
-    Word word = *encode(instruction, 0), flipped = word;
+  for (const Instruction &instruction : sampleForms(chip, 5)) {
+    Word word = *encode(chip, instruction, 0), flipped = word;
     (random() % 2 ? flipped.low : flipped.high) ^= uint64_t(1) << random() % 64;
-    EXPECT_FALSE(decode(flipped, 0) == decode(word, 0)) << print(instruction);
+    EXPECT_FALSE(decode(chip, flipped, 0) == decode(chip, word, 0))
+        << print(chip, instruction);
   }
 }
 
 /// The words are ptxas's.
 TEST(Encoding, MatchesKnownWords) {
-  auto check = [](std::string_view text, Word expected) {
-    EXPECT_TRUE(*encode(*parseInstruction(text), 0x170) == expected) << text;
+  const Chip *chip = &sm90;
+  auto check = [&](std::string_view text, Word expected) {
+    EXPECT_TRUE(*encode(*chip, *parseInstruction(*chip, text), 0x170) ==
+                expected)
+        << text;
   };
   check("LDG.E R3, desc[UR4][R2.64] ; {stall=1 write=2}",
         {0x0000000402037981, 0x000ea2000c1e1900});
@@ -70,12 +87,21 @@ TEST(Encoding, MatchesKnownWords) {
         {0xfffffffc00e08947, 0x000fea000083ffff});
   check("I2F.U32.RP R0, 0x7 ; {stall=6 write=1}",
         {0x0000000700007906, 0x000e6c0000209000});
+  chip = findChip(70);
+  check("LDG.E.64.SYS R12, [R12] ; {stall=1 write=2}",
+        {0x000000000c0c7381, 0x000ea200001eeb00});
+  chip = findChip(86);
+  check("LDG.E.64 R12, [R12.64] ; desc[UR4] {stall=1 write=2}",
+        {0x000000040c0c7981, 0x000ea2000c1e1b00});
+  chip = findChip(120);
+  check("LDCU.64 UR4, c[0x0][0x358] ; {stall=1 write=2}",
+        {0x00006b00ff0477ac, 0x000ea20008000a00});
 }
 
 TEST(Encoding, RefusesWhatDoesNotFit) {
   Operand r = Operand::reg(0), one = Operand::imm(1), urz = Operand::urz();
   auto fits = [](Opcode opcode, Modifiers mods, OperandList operands) {
-    return isEncodable(opcode, mods, operands);
+    return isEncodable(sm90, opcode, mods, operands);
   };
   EXPECT_TRUE(fits(Opcode::FFMA, {Mod::RN}, {r, r, r, one}));
   EXPECT_FALSE(fits(Opcode::FFMA, {}, {r, r, one, one}));
@@ -88,8 +114,8 @@ TEST(Encoding, RefusesWhatDoesNotFit) {
 
   Instruction move{.opcode = Opcode::UMOV,
                    .operands = {Operand::ureg(63), one}};
-  EXPECT_EQ(encode(move, 0).failure().message,
-            "no encoding for 'UMOV UR63, 0x1' {stall=1}");
+  EXPECT_EQ(encode(sm90, move, 0).failure().message,
+            "sm_90 has no encoding for 'UMOV UR63, 0x1' {stall=1}");
 }
 
 TEST(Parser, NamesTheFault) {
@@ -117,11 +143,12 @@ TEST(Half, RoundsAsIEEE) {
   EXPECT_EQ(halfToDouble(1), 0x1p-24);
 }
 
-TEST(Chip, CompilerIsNeverBolderThanEmulator) {
-  const Chip &chip = *findChip("sm_90");
-  auto accessesOf = [](bool results) {
+TEST_P(EachChip, CompilerIsNeverBolderThanEmulator) {
+  auto accessesOf = [&](bool results) {
     std::vector<Access> accesses;
     for (unsigned i = 0; i < numOpcodes; ++i) {
+      if (!chip.has(Opcode(i)))
+        continue;
       const Properties &properties = getProperties(Opcode(i));
       for (unsigned k = 0; k < properties.numOperands; ++k)
         for (unsigned part = 0; part < getWidth(Opcode(i), {}, k); ++part)
@@ -155,6 +182,9 @@ TEST(Chip, CountsResidentWarps) {
   EXPECT_EQ(chip.getResidentWarps(65, 1024, 0), 0U);
   EXPECT_EQ(chip.getRegisterBudget(48), 40U);
   EXPECT_EQ(chip.getRegisterBudget(1), 255U);
+  EXPECT_EQ(findChip(75)->getResidentWarps(32, 256, 0), 32U);
+  EXPECT_EQ(findChip(70)->getResidentWarps(32, 128, 48 * 1024), 8U);
+  EXPECT_EQ(findChip(86)->getResidentWarps(32, 128, 50 * 1024), 4U);
 }
 
 } // namespace

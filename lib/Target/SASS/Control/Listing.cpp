@@ -64,6 +64,8 @@ static void setReuseFlags(Listing &listing) {
                      &second = listing.code[index + 1];
     if (first.control.yield || !first.guard.isTrue() ||
         !second.guard.isTrue() ||
+        !listing.timing.hasFixedLatency(first.opcode) ||
+        !listing.timing.hasFixedLatency(second.opcode) ||
         !listing.entries[index + 1].branchesHere.empty())
       continue;
     const auto &touches = listing.entries[index].touches;

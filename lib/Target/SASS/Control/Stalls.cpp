@@ -69,7 +69,7 @@ unsigned StallSetter::getLeastDistance(uint32_t earlier, uint32_t later) const {
       !(before.reads & after.writes))
     return least;
 
-  bool isVariable = timing.hasVariableLatency(first.opcode);
+  bool isVariable = !timing.hasFixedLatency(first.opcode);
   for (const Listing::Touch &a : listing.entries[earlier].touches) {
     if (isVariable && (a.writes || a.isLateRead()))
       continue;

@@ -28,6 +28,8 @@ void AssemblyBuilder::emitMove(Move move) {
       emit(Opcode::ULDC, {}, {to, from, Op::urz()});
     else
       emit(Opcode::UMOV, {}, {to, from});
+  } else if (from.kind == OperandKind::CBank && !chip.hasConstantOperands) {
+    emit(Opcode::LDC, {}, {to, from, Op::rz()});
   } else if (!code.empty() &&
              isa::getProperties(code.back().instruction.opcode).pipe ==
                  isa::Pipe::ALU) {

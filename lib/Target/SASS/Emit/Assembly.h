@@ -38,7 +38,8 @@ struct Move {
 
 class AssemblyBuilder {
 public:
-  explicit AssemblyBuilder(std::vector<AssemblyLine> &code) : code(code) {}
+  AssemblyBuilder(const isa::Chip &chip, std::vector<AssemblyLine> &code)
+      : chip(chip), code(code) {}
 
   AssemblyLine &emit(Opcode opcode, Modifiers modifiers,
                      isa::OperandList operands,
@@ -51,6 +52,7 @@ public:
   SourceLine source;
 
 private:
+  const isa::Chip &chip;
   void emitSwap(isa::Operand a, isa::Operand b);
 
   std::vector<AssemblyLine> &code;

@@ -118,7 +118,7 @@ void Emitter::emitInst(AssemblyBuilder &builder, BlockId id, const Inst &inst) {
 
 void Emitter::emitBody(BlockId id) {
   const Block &block = blocks[id];
-  AssemblyBuilder builder(bodies[id]);
+  AssemblyBuilder builder(*function.chip, bodies[id]);
   // Here rather than before the branch, which may be in a loop.
   if (block.preds.size() == 1) {
     const Block &pred = blocks[block.preds[0]];
@@ -133,10 +133,13 @@ void Emitter::emitBody(BlockId id) {
     // Lanes join before anything that may part them.
     if ((inst.isTerminator() || inst.isPartingCall()) &&
         !std::exchange(joined, true))
-      for (BlockId join : block.joins)
+      for (BlockId join : block.joins) {
+        Op barrier = Op::barrier(blocks[join].barrier);
+        if (function.chip->needsBarrierClear)
+          builder.emit(Opcode::BMOV_CLEAR, {}, {Op::rz(), barrier});
         builder.emit(Opcode::BSSY, {},
-                     {Op::barrier(blocks[join].barrier), Op::pt(),
-                      getLabel(join, true)});
+                     {barrier, Op::pt(), getLabel(join, true)});
+      }
     emitInst(builder, id, inst);
   }
 }
@@ -209,13 +212,21 @@ Routine Emitter::run(const isa::Chip &chip) {
           !blocks[id].isBareExit())
         layout.push_back(id);
 
-  AssemblyBuilder builder(routine.code);
+  AssemblyBuilder builder(*function.chip, routine.code);
   routine.frameBytes = llvm::alignTo(routine.frameBytes, 16);
+  if (function.isKernel && chip.needsOpeningShuffle)
+    builder.emit(Opcode::SHFL, {Mod::IDX},
+                 {Op::rz(), Op::pt(), Op::rz(), Op::rz(), Op::rz()},
+                 Op::pt().negated());
   if (function.isKernel && routine.frameBytes) {
     Op pointer = Op::reg(stackRegister);
     builder.emitMove({pointer, Op::cbank(0, chip.constants.stackTop)});
-    builder.emit(Opcode::VIADD, {},
-                 {pointer, pointer, Op::imm(-routine.frameBytes)});
+    Op down = Op::imm(-routine.frameBytes);
+    if (chip.has(Opcode::VIADD))
+      builder.emit(Opcode::VIADD, {}, {pointer, pointer, down});
+    else
+      builder.emit(Opcode::IADD3, {},
+                   {pointer, Op::pt(), Op::pt(), pointer, down, Op::rz()});
   }
   std::vector<uint32_t> starts(blocks.size());
   for (auto [index, id] : llvm::enumerate(layout)) {

@@ -70,14 +70,22 @@ static bool fitsImmediates(const Inst &inst) {
   return true;
 }
 
-static bool isEncodable(const isa::Instruction &instruction) {
+/// Where the chip has no constant operands, one stands for the uniform register
+/// that `loadConstants` will give it.
+static bool isEncodable(const isa::Chip &chip, isa::Instruction instruction) {
+  if (!chip.hasConstantOperands)
+    for (auto [index, operand] : llvm::enumerate(instruction.operands))
+      if (operand.kind == OperandKind::CBank &&
+          isa::getPlainKind(instruction.opcode, index) == OperandKind::Reg)
+        operand.kind = OperandKind::UReg;
   return isa::isEncodable(
-      instruction.opcode, instruction.modifiers,
+      chip, instruction.opcode, instruction.modifiers,
       {instruction.operands.begin(), instruction.operands.end()});
 }
 
 bool sass::isLegal(const Function &function, const Inst &inst) {
-  return fitsImmediates(inst) && isEncodable(lowerInst(function, inst));
+  return fitsImmediates(inst) &&
+         isEncodable(*function.chip, lowerInst(function, inst));
 }
 
 /// Relations are numbered so that bit 0 allows less, bit 1 equal, bit 2 greater
@@ -194,7 +202,7 @@ static bool isLegalWithMoves(const Function &function, Inst inst,
   for (unsigned index = 0; index < inst.operands.size(); ++index)
     if (mask >> index & 1)
       lowered.operands[index].value = 0;
-  return fitsImmediates(inst) && isEncodable(lowered);
+  return fitsImmediates(inst) && isEncodable(*function.chip, lowered);
 }
 
 std::optional<unsigned> sass::findSourcesToMove(const Function &function,

@@ -258,6 +258,7 @@ struct Block {
 struct Function {
   std::string name;
   bool isKernel = true;
+  const isa::Chip *chip = &isa::getDefaultChip();
   std::vector<Block> blocks;
   std::vector<RegClass> classes;
   /// The stack that it and its callees take, upwards from the stack pointer.

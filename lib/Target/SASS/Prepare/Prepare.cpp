@@ -138,6 +138,8 @@ Status sass::prepareModule(Module &module, ArrayRef<binary::KernelInfo> kernels,
   CORAL_TRY(linkMathLibrary(module));
   CORAL_TRY(runPasses(
       module, "always-inline,globaldce,function(instsimplify,simplifycfg)"));
+  if (!chip.has(isa::Opcode::REDUX))
+    forEachDefinition(module, expandWarpReductions);
   forEachDefinition(module, expandOperations);
 
   module.setDataLayout(machineLayout);

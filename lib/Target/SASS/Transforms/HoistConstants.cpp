@@ -41,7 +41,8 @@ static void addReader(std::vector<Candidate> &candidates, Operand &operand,
 }
 
 void sass::holdConstantsInUniforms(Function &function, unsigned registers) {
-  if (reducesUnderDivergence(function))
+  if (function.chip->hasFastConstantOperands ||
+      reducesUnderDivergence(function))
     return;
   ControlFlow flow(function);
   int spare = int(registers) - getMaxPressure(function)[RegClass::UReg];

@@ -112,8 +112,9 @@ static void useZeroingLoad(const Function &function, Inst &inst) {
 Status Legalizer::add(Inst inst) {
   source = inst.source;
   if (inst.isMachine() && !commuteToLegal(function, inst) && !fixSources(inst))
-    return inputFailure("internal error: no encoding for '" +
-                        toString(function, inst) + "'");
+    return inputFailure(std::string(function.chip->name) +
+                        " has no instruction for '" + toString(function, inst) +
+                        "'");
   useZeroingLoad(function, inst);
   // These registers are overwritten or handed on, so they are not shared.
   if (!inst.otherwise.isNone() && !inst.otherwise.isValues())

@@ -11,6 +11,9 @@ namespace coral::sass {
 
 class ModuleData;
 
+/// Replaces the instructions that the chip lacks. Selection writes sm_90's.
+void substitute(Function &function);
+
 /// Propagates moves and constants, shares repeated work within a block, and
 /// removes dead code.
 void simplify(Function &function);
@@ -58,6 +61,9 @@ void hoistConstants(Function &function, unsigned registers);
 /// Lets loops read constants from uniform registers in place of the bank, while
 /// no more than `registers` of those are live.
 void holdConstantsInUniforms(Function &function, unsigned registers);
+
+/// Loads the constants that instructions still name, if the chip's cannot.
+void loadConstants(Function &function);
 
 } // namespace coral::sass
 

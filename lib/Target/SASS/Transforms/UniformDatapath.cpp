@@ -140,6 +140,6 @@ bool sass::reducesUnderDivergence(const Function &function) {
 }
 
 void sass::useUniformDatapath(Function &function) {
-  if (!reducesUnderDivergence(function))
+  if (function.chip->uniformRegisters && !reducesUnderDivergence(function))
     UniformAssigner(function).run();
 }

@@ -1,0 +1,1 @@
+"""Finds each chip's latencies in code that ptxas has scheduled."""
