@@ -17,7 +17,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 
 set(CPACK_DEBIAN_CORE_PACKAGE_NAME coral)
 set(CPACK_DEBIAN_CORE_DESCRIPTION "The coral command, the C libraries and the Python package.")
-set(CPACK_DEBIAN_CORE_PACKAGE_DEPENDS "libc6 (>= 2.36), libgcc-s1, libstdc++6 (>= 12), libzstd1, zlib1g")
+set(CPACK_DEBIAN_CORE_PACKAGE_DEPENDS "libc6 (>= 2.36), libgcc-s1, liblz4-1, libstdc++6 (>= 12), libzstd1, zlib1g")
 set(CPACK_DEBIAN_CORE_PACKAGE_RECOMMENDS python3-numpy)
 
 set(CPACK_DEBIAN_MLIR_PACKAGE_NAME coral-mlir)

@@ -1,4 +1,4 @@
-foreach(dir Core DRM AMDGPU Emulator CPU CUDA Emu Nouveau NVCompute NVIDIA CAPI MLIRRunner)
+foreach(dir Core DRM AMDGPU Emulator CPU CUDA Emu Nouveau NVCompute NVIDIA CAPI MLIRRunner Shim)
   add_subdirectory(${dir})
 endforeach()
 

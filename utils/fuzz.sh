@@ -13,6 +13,14 @@ cd "$(dirname "$0")/.."
 
 # Each seed_IMPORTER function fills the folder that it is given. A test that only
 # Coral accepts may give no seed.
+seed_fatbin() {
+  local mode
+  for mode in none speed size; do
+    PATH=$PATH:.tools/nvcc/bin fatbinary "--create=$1/$mode" -64 --compress-all \
+      --compress-mode=$mode --image3=kind=ptx,sm=75,file=test/Shim/Inputs/kernels.ptx || true
+  done
+}
+
 seed_ptx() {
   find test/Import/PTX -name '*.ptx' -exec cp -t "$1" {} +
   /usr/bin/python3 -B test/Import/PTX/Inputs/forms.py "$1" --seeds

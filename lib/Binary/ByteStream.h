@@ -32,6 +32,7 @@ public:
 
   bool failed() const { return hasFailed; }
   bool atEnd() const { return rest.empty(); }
+  uint64_t remaining() const { return rest.size(); }
 
   Bytes take(uint64_t size) {
     if (size > rest.size()) {

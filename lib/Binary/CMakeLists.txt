@@ -3,3 +3,6 @@ coral_add_library(CoralBinary LAYER Std
           Disassembler.cpp ELF.cpp ELFWriter.cpp LineTable.cpp Note.cpp PTXNote.cpp
           Reflection.cpp
   LINK CoralISA CoralSupport)
+
+# Apart, because it needs the decompressors.
+coral_add_library(CoralFatBinary LAYER Std SOURCES FatBinary.cpp LINK CoralSupport lz4 zstd)

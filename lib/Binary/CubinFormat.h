@@ -59,6 +59,8 @@ enum class Tag : uint8_t {
   AmpereWorkaround = 0x35,
   Workarounds = 0x36,
   ApiVersion = 0x37,
+  ClusterSize = 0x3d,
+  ExplicitCluster = 0x3e,
   LargeParam = 0x45,
   Barriers = 0x4c,
   SparseMatrixMask = 0x50,

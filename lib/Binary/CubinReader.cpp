@@ -4,6 +4,7 @@
 #include "ByteStream.h"
 #include "CubinFormat.h"
 #include "coral/Binary/Cubin.h"
+#include "coral/Binary/LaunchRules.h"
 #include "coral/Binary/Note.h"
 #include "coral/ISA/Chip.h"
 
@@ -312,6 +313,40 @@ Result<Cubin> readCubin(Bytes bytes) {
     return inputFailure("cubins for sm_" + std::to_string(sm) +
                         " are not supported");
   return Reader(*file, *chip).read();
+}
+
+static unsigned readSourceSM(const ElfFile &file) {
+  if (file.abiVersion < abiVersion)
+    return file.flags >> 16 & 0xff;
+  const ElfSection *note = file.findSection(".note.nv.cuinfo");
+  if (!note)
+    note = file.findSection(".note.nv.cuver");
+  ByteReader reader(note ? note->data : Bytes());
+  // It follows the note's owner and the version of its contents.
+  reader.take(alignTo(reader.read<Elf64_Nhdr>().n_namesz, 4) + 2);
+  return reader.read<uint16_t>();
+}
+
+Result<LaunchRules> readLaunchRules(Bytes bytes) {
+  Result<ElfFile> file = ElfFile::parse(bytes);
+  CORAL_TRY(file);
+  LaunchRules rules{readSourceSM(*file)};
+  for (const ElfSection &section : file->sections) {
+    if (!section.name.starts_with(infoPrefix))
+      continue;
+    auto attributes = readAttributes(&section);
+    CORAL_TRY(attributes);
+    LaunchRule &rule =
+        rules.kernels[std::string(section.name.substr(infoPrefix.size()))];
+    for (const Attribute &attribute : *attributes) {
+      if (attribute.tag == Tag::MaxThreads)
+        rule.maxThreads =
+            uint64_t(attribute.word(0)) * attribute.word(1) * attribute.word(2);
+      rule.needsCluster |= attribute.tag == Tag::ClusterSize ||
+                           attribute.tag == Tag::ExplicitCluster;
+    }
+  }
+  return rules;
 }
 
 } // namespace coral::binary

@@ -1,7 +1,9 @@
+coral_add_library(CoralRuntimeWorker LAYER Std SOURCES Worker.cpp LINK CoralRuntimeCore)
+
 # Objects, not an archive: nothing in the shared libraries refers to them.
-add_library(CoralCAPI OBJECT Devices.cpp Launches.cpp Worker.cpp)
+add_library(CoralCAPI OBJECT Devices.cpp Launches.cpp)
 coral_use_layer(CoralCAPI Std)
-target_link_libraries(CoralCAPI PUBLIC CoralRuntime)
+target_link_libraries(CoralCAPI PUBLIC CoralRuntime CoralRuntimeWorker)
 
 # A shared library that exports the C interface and nothing else.
 function(coral_add_c_library target file)

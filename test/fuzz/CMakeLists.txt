@@ -32,3 +32,10 @@ endfunction()
 coral_add_fuzzer(coral-fuzz-ptx FuzzPTX.cpp CoralImportPTX)
 coral_add_fuzzer(coral-fuzz-spirv FuzzSPIRV.cpp CoralImportSPIRV)
 coral_add_fuzzer(coral-fuzz-wgsl FuzzWGSL.cpp CoralImportWGSL CoralWGSLFrontEnd)
+
+# This one needs no MLIR.
+add_executable(coral-fuzz-fatbin EXCLUDE_FROM_ALL
+               FuzzFatBinary.cpp ${PROJECT_SOURCE_DIR}/lib/Binary/FatBinary.cpp)
+target_compile_options(coral-fuzz-fatbin PRIVATE ${instrumentation})
+target_link_libraries(coral-fuzz-fatbin PRIVATE CoralSupport lz4 zstd)
+target_link_options(coral-fuzz-fatbin PRIVATE -fsanitize=address,fuzzer)

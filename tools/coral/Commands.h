@@ -17,6 +17,7 @@ Status doctorCommand(Words words);
 Status serveCommand(Words words);
 Status cacheCommand(Words words);
 Status ptxasCommand(Words words);
+Status execCommand(Words words);
 
 } // namespace coral::tools
 

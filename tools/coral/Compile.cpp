@@ -62,7 +62,7 @@ static std::string defaultOutput(const std::string &path,
 }
 
 static Result<Compilation> compileFile(const std::string &path,
-                                       CompileOptions options) {
+                                       CompileOptions options, bool usesCache) {
   if (options.target.empty() && !isAssembly(path)) {
     if (options.emit != EmitKind::MLIR)
       return usageFailure("choose a --target: " + targetNames(", "));
@@ -75,6 +75,14 @@ static Result<Compilation> compileFile(const std::string &path,
     return inputFailure(concat("'", path,
                                "' is already a binary; 'coral run' and "
                                "'coral disasm' take it"));
+  if (!isAssembly(path) && usesCache) {
+    Result<CompileCache> cache = CompileCache::fromEnvironment();
+    CORAL_TRY(cache);
+    auto compiled =
+        cache->compile(displayName(path), textOf(file->span()), options);
+    CORAL_TRY(compiled);
+    return std::move(*compiled);
+  }
   if (!isAssembly(path))
     return compile(displayName(path), textOf(file->span()), options);
   if (options.emit != EmitKind::Binary ||
@@ -117,6 +125,7 @@ Status compileCommand(Words words) {
       "Compiles WGSL, GLSL, SPIR-V, PTX, LLVM IR or MLIR, or assembles SASS.");
   CompileOptions options;
   std::string output, reflect, depfile;
+  bool usesCache = false;
   line.addHeading("Output");
   line.addString("--target", "TARGET[,...]",
                  "cpu, sm_90, gfx1100 and so on; several make a bundle",
@@ -129,6 +138,8 @@ Status compileCommand(Words words) {
                  "describe the kernels and their parameters", reflect);
   line.addString("--depfile", "OUT.d", "list the files read, as a Make rule",
                  depfile);
+  line.addFlag("--cache", "use the compile cache, as 'coral run' does",
+               usesCache);
   addCompileOptions(line, options);
   addReefSpellings(line, options, output);
   line.addEpilogue(R"(
@@ -149,7 +160,7 @@ Examples:
         inputs.insert(sought);
     };
     options.import.onInclude(path);
-    Result<Compilation> compiled = compileFile(path, options);
+    Result<Compilation> compiled = compileFile(path, options, usesCache);
     CORAL_TRY(compiled);
     printError(compiled->warnings);
     if (output.empty())

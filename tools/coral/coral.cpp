@@ -30,6 +30,7 @@ struct Command {
 constexpr Command commands[] = {
     {"compile", "compile a shader for a target", compileCommand},
     {"run", "run a shader or a binary on a device", runCommand},
+    {"exec", "run a CUDA program on a device", execCommand},
     {"tune", "find the fastest code for a kernel on this card", tuneCommand},
     {"devices", "list the devices", devicesCommand},
     {"doctor", "try each device, and say how to fix what is missing",
