@@ -138,7 +138,10 @@ Status writeAddressesAtStart(Module &module) {
   SmallVector<GlobalVariable *> used;
   for (GlobalVariable &variable : module.globals()) {
     variable.removeDeadConstantUsers();
-    if (!variable.use_empty())
+    // The host may read what no kernel names.
+    if (!variable.use_empty() ||
+        (variable.isExternallyInitialized() && !variable.isDeclaration() &&
+         variable.getAddressSpace() == GlobalSpace))
       used.push_back(&variable);
   }
   SmallVector<Slot> slots;
