@@ -32,8 +32,9 @@ public:
   File find(StringRef name, StringRef includer, bool isLocal);
   /// The place of `token`, or of the token at `column`; if that is 0, the start
   /// of the line's text.
-  mlir::Location locate(StringRef file, unsigned line, unsigned column = 0,
-                        StringRef token = "");
+  mlir::FileLineColLoc locate(StringRef file, unsigned line,
+                              unsigned column = 0, StringRef token = "");
+  void report(const Message &message);
 
   /// What kept files from being read as text.
   std::vector<Message> faults;
@@ -42,6 +43,8 @@ private:
   std::string decode(StringRef name, StringRef bytes);
   unsigned add(StringRef name, StringRef bytes);
   File get(unsigned id);
+  /// Null if there is no such line.
+  StringRef getLine(StringRef file, unsigned line);
   File open(StringRef folder, StringRef name);
 
   llvm::SourceMgr &sources;
@@ -139,17 +142,42 @@ static unsigned findColumn(StringRef line, unsigned column, StringRef token) {
   return index + 1;
 }
 
-mlir::Location Files::locate(StringRef file, unsigned line, unsigned column,
-                             StringRef token) {
-  if (unsigned id = idsByName.lookup(file); id && line) {
-    llvm::SMLoc start = sources.FindLocForLineAndColumn(id, line, 1);
-    if (start.isValid()) {
-      StringRef text = get(id).text;
-      text = text.drop_front(start.getPointer() - text.data());
-      column = findColumn(text.split('\n').first, column, token);
-    }
-  }
+StringRef Files::getLine(StringRef file, unsigned line) {
+  unsigned id = idsByName.lookup(file);
+  if (!id || !line)
+    return {};
+  llvm::SMLoc start = sources.FindLocForLineAndColumn(id, line, 1);
+  if (!start.isValid())
+    return {};
+  StringRef text = get(id).text;
+  return text.drop_front(start.getPointer() - text.data()).split('\n').first;
+}
+
+mlir::FileLineColLoc Files::locate(StringRef file, unsigned line,
+                                   unsigned column, StringRef token) {
+  if (StringRef text = getLine(file, line); text.data())
+    column = findColumn(text, column, token);
   return mlir::FileLineColLoc::get(&context, file, line, column);
+}
+
+void Files::report(const Message &message) {
+  mlir::FileLineColLoc loc =
+      locate(message.file, message.line, message.column, message.token);
+  if (!message.isError) {
+    mlir::emitWarning(loc, message.text);
+    return;
+  }
+  // The line that is shown with the error would look right.
+  StringRef rest =
+      getLine(message.file, message.line).substr(loc.getColumn() - 1);
+  if (rest.starts_with("\u00a0"))
+    mlir::emitError(loc, "unexpected no-break space (U+00A0)");
+  else if (!rest.empty() && message.token == rest.take_front() &&
+           !llvm::isPrint(rest[0]))
+    mlir::emitError(loc,
+                    "unexpected character U+00" + llvm::toHex(message.token));
+  else
+    mlir::emitError(loc, message.text);
 }
 
 static bool isMacroName(StringRef name) {
@@ -194,21 +222,16 @@ coral::importGLSL(llvm::SourceMgr &sources, mlir::MLIRContext &context,
           return mayInclude ? files.find(name, includer, isLocal)
                             : File{"", "the source must be self-contained"};
         });
-  for (const Message &message :
+  for (Message &message :
        files.faults.empty() ? translation.messages : files.faults) {
-    mlir::Location loc = message.file.empty()
-                             ? origin
-                             : files.locate(message.file, message.line,
-                                            message.column, message.token);
-    if (message.isError)
-      mlir::emitError(loc, message.text);
-    else
-      mlir::emitWarning(loc, message.text);
+    if (message.file.empty())
+      message = {message.isError, message.text, main.name.str()};
+    files.report(message);
   }
   if (!files.faults.empty() || translation.words.empty())
     return nullptr;
 
-  auto locate = [&](StringRef file, unsigned line) {
+  auto locate = [&](StringRef file, unsigned line) -> mlir::Location {
     return files.locate(file, line);
   };
   return importSPIRV({std::move(translation.words), origin, locate,

@@ -58,6 +58,14 @@ FAULTS = [
         run(str.encode, MAIN.replace("result", "größe")),
         "shader.comp:4:41: error: GLSL allows only ASCII outside comments",
     ),
+    (
+        run(str.encode, MAIN.replace("uint ", "uint\xa0")),
+        "shader.comp:4:38: error: unexpected no-break space (U+00A0)",
+    ),
+    (
+        run(str.encode, MAIN.replace("void", "\x1b[32mvoid")),
+        "shader.comp:5:1: error: unexpected character U+001B",
+    ),
     (run(str.encode, MAIN + "\0"), "shader.comp:9:1: error: the file holds a NUL character"),
 ]
 for done, message in FAULTS:
