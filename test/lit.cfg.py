@@ -23,7 +23,7 @@ path = os.pathsep.join(
 config.environment["PATH"] = path
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 config.environment["CORAL_CACHE_DIR"] = os.path.join(config.test_exec_root, "cache")
-judges = ("llvm-spirv-19", "mpirun", "nvcc", "nvdisasm", "zig")
+judges = ("chromium", "llvm-spirv-19", "mpirun", "nvcc", "nvdisasm", "tmux", "zig")
 config.available_features.update(t for t in judges if shutil.which(t, path=path))
 
 # `%with-cuda12 COMMAND` finds the last nvcc, ptxas and nvdisasm that know sm_70.

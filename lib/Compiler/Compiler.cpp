@@ -153,6 +153,13 @@ static Status keepOnlyEntry(Module &module, std::vector<KernelInfo> &kernels,
   return {};
 }
 
+static void inspect(const Job &job, Inspector::Stage stage, Module &module,
+                    const std::vector<KernelInfo> &kernels) {
+  if (job.inspector)
+    job.inspector->inspect(
+        {stage, module, kernels, findTarget(job.options.target)->hasSlowF64});
+}
+
 /// Its input failures are not yet rendered.
 static Result<Compilation> compileWaist(const Job &job, Module &module,
                                         BackEnd backEnd) {
@@ -163,6 +170,7 @@ static Result<Compilation> compileWaist(const Job &job, Module &module,
   if (kernels->empty() && job.language != Language::PTX)
     return inputFailure("there is no kernel");
   CORAL_TRY(keepOnlyEntry(module, *kernels, options.import.entry));
+  inspect(job, Inspector::Stage::Waist, module, *kernels);
   if (!job.isShader() && !options.target.starts_with("sm_"))
     ptx::expandNVIDIAOperations(module);
   CORAL_TRY(linkMathLibrary(module));
@@ -173,10 +181,12 @@ static Result<Compilation> compileWaist(const Job &job, Module &module,
     return is_contained(ownSwitches, name.substr(0, name.find('=')));
   });
   optimizeModule(module, target);
+  inspect(job, Inspector::Stage::Optimised, module, *kernels);
   if (!backEnd)
     return finishWithText(job, print(module), std::move(*kernels));
   auto output = backEnd(module, std::move(*kernels), target);
   CORAL_TRY(output);
+  inspect(job, Inspector::Stage::Compiled, module, output->kernels);
   return Compilation{std::move(output->bytes), std::move(output->kernels),
                      job.log.getText()};
 }
@@ -218,15 +228,20 @@ static CompileOptions resolve(CompileOptions options) {
   return options;
 }
 
+Language getLanguage(std::string_view name, std::string_view source,
+                     const CompileOptions &options) {
+  std::optional<Language> named =
+      options.language ? options.language : getLanguageOfFile(name);
+  Language language = named ? *named : guessLanguage(source);
+  return language == Language::SPIRV && isOpenCLModule(source) ? Language::LLVM
+                                                               : language;
+}
+
 static std::unique_ptr<Job> startJob(std::string_view name,
                                      std::string_view source,
                                      const CompileOptions &options) {
-  std::optional<Language> named =
-      options.language ? options.language : getLanguageOfFile(name);
   std::unique_ptr<Job> job(
-      new Job{named ? *named : guessLanguage(source), resolve(options)});
-  if (job->language == Language::SPIRV && isOpenCLModule(source))
-    job->language = Language::LLVM;
+      new Job{getLanguage(name, source, options), resolve(options)});
   // Parsers expect a zero after the text, which a copy has.
   job->sources.AddNewSourceBuffer(MemoryBuffer::getMemBufferCopy(source, name),
                                   SMLoc());
@@ -298,6 +313,16 @@ Result<Compilation> compile(std::string_view name, std::string_view source,
   Result<BackEnd> backEnd = chooseBackEnd(options);
   CORAL_TRY(backEnd);
   return run(*startJob(name, source, options), *backEnd);
+}
+
+Result<Compilation> compile(std::string_view name, std::string_view source,
+                            const CompileOptions &options,
+                            Inspector &inspector) {
+  Result<BackEnd> backEnd = chooseBackEnd(options);
+  CORAL_TRY(backEnd);
+  std::unique_ptr<Job> job = startJob(name, source, options);
+  job->inspector = &inspector;
+  return run(*job, *backEnd);
 }
 
 } // namespace coral

@@ -4,7 +4,9 @@
 #include "Stages.h"
 
 #include "coral/Optimizer/Rewrite.h"
+#include "coral/Target/Common/Lines.h"
 
+#include "llvm/AsmParser/AsmParserContext.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -113,8 +115,16 @@ Result<std::unique_ptr<Module>> readLLVM(Job &job, LLVMContext &context) {
   if (isOpenCLModule(job.sources.getMemoryBuffer(1)->getBuffer()))
     return readOpenCL(job, context);
   SMDiagnostic error;
+  const MemoryBuffer &source = *job.sources.getMemoryBuffer(1);
+  AsmParserContext places;
   std::unique_ptr<Module> module =
-      parseIR(*job.sources.getMemoryBuffer(1), error, context);
+      parseIR(source, error, context, {}, job.inspector ? &places : nullptr);
+  if (module && job.inspector && module->debug_compile_units().empty())
+    setLines(*module, [&](Instruction &inst) -> SourcePosition {
+      if (auto range = places.getInstructionLocation(&inst))
+        return {source.getBufferIdentifier(), range->Start.Line + 1};
+      return {};
+    });
   if (module)
     return module;
   job.log.add("error", error.getMessage(), {}, std::max(error.getLineNo(), 0),

@@ -5,7 +5,7 @@
 #define CORAL_LIB_COMPILER_STAGES_H
 
 #include "Diagnostics.h"
-#include "coral/Compiler/Compiler.h"
+#include "coral/Compiler/Inspector.h"
 
 namespace llvm {
 class LLVMContext;
@@ -20,6 +20,7 @@ struct Job {
   CompileOptions options;
   llvm::SourceMgr sources;
   DiagnosticLog log{sources};
+  Inspector *inspector = nullptr;
 
   bool isShader() const {
     return language == Language::WGSL || language == Language::GLSL ||

@@ -7,6 +7,7 @@
 #include "coral/ISA/CycleModel.h"
 #include "coral/Runtime/Binaries.h"
 #include "coral/Runtime/Driver.h"
+#include "coral/Runtime/Profiling.h"
 #include "coral/Support/Bytes.h"
 #include "coral/Support/Text.h"
 
@@ -127,8 +128,12 @@ public:
       const auto &kernel = static_cast<const EmuKernel &>(*launch.kernel);
       Result<emu::Statistics> statistics =
           emu::run(kernel.cubin, kernel.kernel,
-                   {launch.groups, launch.block, launch.params,
-                    launch.dynamicSharedBytes},
+                   {launch.groups,
+                    launch.block,
+                    launch.params,
+                    launch.dynamicSharedBytes,
+                    {},
+                    profile},
                    addresses.mapped, kernel.data);
       CORAL_TRY(statistics);
       count(*statistics);
@@ -137,6 +142,8 @@ public:
   }
 
   std::map<std::string, uint64_t> counters() const override { return counted; }
+
+  emu::Profile *profile = nullptr;
 
 private:
   void count(const emu::Statistics &statistics) {
@@ -178,6 +185,14 @@ static Result<std::unique_ptr<Device>> openEmulator(std::string_view which,
                         joinWith(isa::getChips(), ", ",
                                  [](auto &known) { return known.name; }));
   return std::make_unique<EmuDevice>(describe(*chip));
+}
+
+Result<std::unique_ptr<Device>> openProfilingEmulator(std::string_view chip,
+                                                      emu::Profile &profile) {
+  Result<std::unique_ptr<Device>> device = openEmulator(chip, {});
+  if (device)
+    static_cast<EmuDevice &>(**device).profile = &profile;
+  return device;
 }
 
 const Driver emuDriver{"emu", DeviceKind::Emulator, enumerateEmulators,

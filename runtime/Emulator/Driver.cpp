@@ -83,7 +83,8 @@ Result<Statistics> run(const binary::Cubin &cubin,
           UINT32_MAX, uint64_t(chip->reservedSharedBytes) + info.sharedBytes +
                           launch.dynamicSharedBytes)),
       .stackBytes = info.stackBytes,
-      .limits = launch.limits};
+      .limits = launch.limits,
+      .profile = launch.profile};
 
   std::array<std::vector<uint8_t>, isa::addressBank + 1> banks;
   banks[0] = padBank(buildParamBank(chip->constants, launch));

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Convergence.h"
+#include "coral/Emulator/Profile.h"
 
 #include <cfenv>
 #include <cstring>
@@ -163,6 +164,8 @@ void Executor::runInstruction(Warp &warp) {
 
   Mask present = group.lanes;
   Mask lanes = present & Step::test(warp, op->instruction.guard);
+  if (Profile *profile = block.launch.profile)
+    profile->countIssue(op->address, present, lanes);
   // A uniform result reaches every lane, whichever of them asked for it.
   if (auto hazard = group.pipeline.issue(
           *op, present, lanes && op->writes.hasUniform ? present : lanes,
@@ -212,6 +215,8 @@ Status Executor::runBlock(Dim3 id) {
   block.warps.resize((getVolume(launch.block) + warpSize - 1) / warpSize);
   for (unsigned i = 0; i < block.warps.size(); ++i)
     startWarp(block.warps[i], i);
+  if (launch.profile)
+    launch.profile->warps += block.warps.size();
 
   uint64_t start = block.statistics.warpInstructions;
   for (bool hasRun = true; hasRun || releaseBarrier(block);) {

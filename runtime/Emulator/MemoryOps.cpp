@@ -4,6 +4,7 @@
 // Memory is sequentially consistent here, so fences have nothing to do.
 
 #include "Floats.h"
+#include "coral/Emulator/Profile.h"
 
 #include <cstring>
 
@@ -112,10 +113,24 @@ void reportAccess(Step &step, unsigned lane, MemorySpace space,
   step.block.report("bad address", access);
 }
 
+/// A generic access counts in the space of its first lane.
+void addToProfile(Step &step, const PerLane<uint64_t> &addresses) {
+  unsigned first = std::countr_zero(step.lanes);
+  uint64_t address = addresses[first];
+  MemorySpace space = step.op.properties->space;
+  if (space == MemorySpace::Generic)
+    space = resolveGeneric(step.block, address);
+  step.block.launch.profile->countAccess(
+      step.op.getOpcode(), space, {addresses, step.lanes, getAccessBytes(step)},
+      findRegion(step, space, address, first));
+}
+
 /// The host memory of each lane's access; nothing after a hazard.
 std::optional<Pointers> locate(Step &step) {
   const isa::Properties &properties = *step.op.properties;
   PerLane<uint64_t> addresses = getAddresses(step, properties.numResults);
+  if (step.block.launch.profile && step.lanes)
+    addToProfile(step, addresses);
   unsigned size = getAccessBytes(step);
   Pointers pointers = step.collect<uint8_t *>([&](unsigned i) -> uint8_t * {
     uint64_t address = addresses[i];

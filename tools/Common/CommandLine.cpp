@@ -73,6 +73,14 @@ Status CommandLine::parseOption(Words &words) const {
 Status CommandLine::run(
     Words words,
     const std::function<Status(const std::string &)> &action) const {
+  size_t wanted = !operands.empty();
+  return run(words, wanted, wanted, [&](Operands given) {
+    return action(wanted ? given.front() : "");
+  });
+}
+
+Status CommandLine::run(Words words, size_t least, size_t most,
+                        const std::function<Status(Operands)> &action) const {
   std::vector<std::string> given;
   while (!words.empty()) {
     std::string_view word = words.front();
@@ -89,12 +97,11 @@ Status CommandLine::run(
     given.emplace_back(word);
     words = words.subspan(1);
   }
-  size_t wanted = !operands.empty();
-  if (given.size() < wanted)
+  if (given.size() < least)
     return wrongUsage("no input file");
-  if (given.size() > wanted)
-    return wrongUsage(concat("unexpected argument '", given[wanted], "'"));
-  return action(wanted ? given.front() : "");
+  if (given.size() > most)
+    return wrongUsage(concat("unexpected argument '", given[most], "'"));
+  return action(given);
 }
 
 std::string CommandLine::help() const {

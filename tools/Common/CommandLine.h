@@ -61,6 +61,11 @@ public:
   Status run(Words words,
              const std::function<Status(const std::string &)> &action) const;
 
+  /// The same for a command with `least` to `most` operands.
+  using Operands = std::span<const std::string>;
+  Status run(Words words, size_t least, size_t most,
+             const std::function<Status(Operands)> &action) const;
+
   /// Takes one option off the front of `words`.
   Status parseOption(Words &words) const;
 

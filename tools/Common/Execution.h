@@ -27,6 +27,7 @@ public:
   const runtime::Device &device() const { return *gpu; }
   const runtime::Module &module() const { return *loaded; }
   const binary::KernelInfo &kernel() const { return launch.kernel->info(); }
+  const std::vector<uint8_t> &params() const { return launch.params; }
 
   Status run() { return gpu->run({&launch, 1}); }
   /// Launches once, and gives the milliseconds that it took.

@@ -94,20 +94,11 @@ static CommandLine::Handler takeDevice(std::string &result) {
   };
 }
 
-static void addLaunchOptions(CommandLine &line, RunOptions &options) {
+static void addDeviceOptions(CommandLine &line, RunOptions &options) {
   line.addHeading("Launch");
   line.add("--device", "DEVICE",
            "one of 'coral devices', or emu:sm_NN; default: the best one",
            takeDevice(options.device));
-  line.addString("--entry", "NAME", "the entry point, if there are several",
-                 options.entry);
-  line.add("--groups", "X[,Y,Z]", "the number of workgroups",
-           [&](std::string_view text) {
-             return parseExtents(text, options.groups);
-           });
-  line.add("--bind", "G:B=SOURCE",
-           "the contents of a binding; 'push' names the push constants",
-           takeInput(options, false));
   line.add("--timeout", "SECONDS",
            "give up on a launch after this long; default: 60",
            [&](std::string_view text) -> Status {
@@ -119,6 +110,18 @@ static void addLaunchOptions(CommandLine &line, RunOptions &options) {
                  std::chrono::milliseconds(int64_t(std::ceil(*seconds * 1e3)));
              return {};
            });
+}
+
+static void addLaunchOptions(CommandLine &line, RunOptions &options) {
+  line.addString("--entry", "NAME", "the entry point, if there are several",
+                 options.entry);
+  line.add("--groups", "X[,Y,Z]", "the number of workgroups",
+           [&](std::string_view text) {
+             return parseExtents(text, options.groups);
+           });
+  line.add("--bind", "G:B=SOURCE",
+           "the contents of a binding; 'push' names the push constants",
+           takeInput(options, false));
 
   line.addHeading(
       "Kernels with positional parameters (--bind N=SOURCE passes a buffer)");
@@ -135,8 +138,6 @@ static void addLaunchOptions(CommandLine &line, RunOptions &options) {
   line.add("--set", "NAME=SOURCE",
            "write a global or constant variable before the launch",
            takeVariable(options.sets, "SOURCE"));
-  line.add("--get", "NAME=FILE", "save a variable's bytes after it",
-           takeVariable(options.gets, "FILE"));
 }
 
 static void addResultOptions(CommandLine &line, RunOptions &options) {
@@ -169,8 +170,16 @@ static void addResultOptions(CommandLine &line, RunOptions &options) {
                  "describe the kernels and their parameters", options.reflect);
 }
 
-void RunOptions::addLaunchTo(CommandLine &line) {
+void RunOptions::addEmulatedLaunchTo(CommandLine &line) {
+  line.addHeading("Launch (with --groups, the emulator counts what happens)");
   addLaunchOptions(line, *this);
+}
+
+void RunOptions::addLaunchTo(CommandLine &line) {
+  addDeviceOptions(line, *this);
+  addLaunchOptions(line, *this);
+  line.add("--get", "NAME=FILE", "save a variable's bytes after it",
+           takeVariable(gets, "FILE"));
   line.addEpilogue(R"(
 A SOURCE is a .npy file, any other file as raw bytes, zeros:BYTES, or typed values
 such as f64:1,2.5. The type may change, for a struct: u32:100,f64:0.5.

@@ -45,6 +45,8 @@ struct RunOptions {
 
   // Parts of those two, for other commands that launch a kernel.
   void addLaunchTo(CommandLine &line);
+  /// Without the choice of a device.
+  void addEmulatedLaunchTo(CommandLine &line);
   void addToleranceTo(CommandLine &line);
   void addRepeatTo(CommandLine &line);
   Status validateLaunch() const;

@@ -7,6 +7,7 @@
 #include "Run.h"
 
 #include "coral/Binary/Assembly.h"
+#include "coral/Binary/Bundle.h"
 #include "coral/Binary/PTXNote.h"
 #include "coral/Compiler/Cache.h"
 #include "coral/Runtime/Binaries.h"
@@ -242,6 +243,50 @@ static bool changesCode(const CompileOptions &options) {
   return choices(options) != choices(CompileOptions());
 }
 
+static Failure refuseCompileOptions(const std::string &path) {
+  return usageFailure(concat("'", path,
+                             "' is already compiled, so options such as "
+                             "--override and --fma cannot apply; give its "
+                             "source"));
+}
+
+static Result<binary::Bytes> findMember(const std::string &path,
+                                        binary::Bytes bundle,
+                                        const std::string &target) {
+  Result<std::vector<std::string>> targets = runtime::getTargets(bundle);
+  if (!targets)
+    return inputFailure(
+        concat("cannot read '", path, "': ", targets.failure().message));
+  auto found = std::ranges::find(*targets, target);
+  if (found == targets->end())
+    return usageFailure(
+        concat("'", path, "' is a bundle; choose its --target: ",
+               joinWith(*targets, ", ", [](auto &name) { return name; })));
+  auto members = binary::readBundle(bundle);
+  CORAL_TRY(members);
+  return (*members)[found - targets->begin()].bytes;
+}
+
+Result<std::vector<uint8_t>> readMachineCode(const std::string &path,
+                                             binary::Bytes bytes,
+                                             const CompileOptions &options) {
+  bool isBundle = binary::isBundle(bytes);
+  if (!isBundle && !binary::ElfFile::hasMagic(bytes) && !isAssembly(path))
+    return std::vector<uint8_t>();
+  if (changesCode(options))
+    return refuseCompileOptions(path);
+  if (isAssembly(path)) {
+    Result<Compilation> assembled =
+        assembleFile(path, textOf(bytes), options.target);
+    CORAL_TRY(assembled);
+    return std::move(assembled->bytes);
+  }
+  Result<binary::Bytes> code =
+      isBundle ? findMember(path, bytes, options.target) : bytes;
+  CORAL_TRY(code);
+  return std::vector<uint8_t>(code->begin(), code->end());
+}
+
 /// The result refers to `bytes` and `options`.
 static Result<Program> loadProgram(const std::string &path, binary::Bytes bytes,
                                    const CompileOptions &options) {
@@ -252,10 +297,7 @@ static Result<Program> loadProgram(const std::string &path, binary::Bytes bytes,
   if (!isBinary && !isAssembly(path))
     return programOfSource(displayName(path), textOf(bytes), options);
   if (changesCode(options))
-    return usageFailure(
-        concat("'", path,
-               "' is already compiled, so options such as "
-               "--override and --fma cannot apply; run its source"));
+    return refuseCompileOptions(path);
   if (isBinary)
     return Program::ofBinary(path, bytes);
   Result<Compilation> assembled =

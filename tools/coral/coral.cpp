@@ -32,6 +32,8 @@ constexpr Command commands[] = {
     {"run", "run a shader or a binary on a device", runCommand},
     {"exec", "run a CUDA program on a device", execCommand},
     {"tune", "find the fastest code for a kernel on this card", tuneCommand},
+    {"explain", "show why a kernel is slow or wrong", explainCommand},
+    {"diff", "compare two kernels, targets or reports", diffCommand},
     {"devices", "list the devices", devicesCommand},
     {"doctor", "try each device, and say how to fix what is missing",
      doctorCommand},

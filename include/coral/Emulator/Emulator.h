@@ -38,6 +38,8 @@ private:
   std::map<uint64_t, Region> regions;
 };
 
+class Profile;
+
 using Dim3 = std::array<uint32_t, 3>;
 
 struct Limits {
@@ -64,6 +66,8 @@ struct Launch {
   /// Local memory of one thread, below the stack top.
   uint32_t stackBytes = 0;
   Limits limits;
+  /// If set, the launch adds its counts there.
+  Profile *profile = nullptr;
 };
 
 struct Statistics {
@@ -86,6 +90,7 @@ struct KernelLaunch {
   binary::Bytes params;
   uint32_t dynamicSharedBytes = 0;
   Limits limits;
+  Profile *profile = nullptr;
 };
 
 /// A cubin's data, as a caller keeps it from one launch to the next.

@@ -7,8 +7,8 @@
 #include "coral/Binary/Note.h"
 #include "coral/Optimizer/Optimizer.h"
 #include "coral/Target/CodeGen/CodeGen.h"
+#include "coral/Target/Common/Lines.h"
 
-#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
@@ -103,7 +103,8 @@ void lowerIntrinsics(Function &function, unsigned waveSize) {
 }
 
 Status retarget(Module &module, ArrayRef<KernelInfo> kernels,
-                const TargetMachine &machine, unsigned waveSize) {
+                const TargetMachine &machine, unsigned waveSize,
+                ArrayRef<std::string> switches) {
   CORAL_TRY(lowerExits(module));
   CORAL_TRY(removeUnused(module, kernels));
   for (Function &function : module) {
@@ -119,7 +120,6 @@ Status retarget(Module &module, ArrayRef<KernelInfo> kernels,
     lowerAtomics(function);
     copyByValArguments(function);
   }
-  StripDebugInfo(module);
   for (const KernelInfo &info : kernels)
     rebuildKernel(*module.getFunction(info.symbol), info);
   module.setTargetTriple(machine.getTargetTriple());
@@ -131,6 +131,7 @@ Status retarget(Module &module, ArrayRef<KernelInfo> kernels,
 
   while (!module.named_metadata_empty())
     module.eraseNamedMetadata(&*module.named_metadata_begin());
+  reduceDebugInfo(module, switches);
   // Version 5 loads in more releases of ROCm, but has no families.
   module.addModuleFlag(Module::Error, "amdhsa_code_object_version",
                        machine.getTargetCPU().ends_with("generic") ? 600 : 500);
@@ -192,7 +193,8 @@ coral::compileToAMDGPU(Module &module, std::vector<binary::KernelInfo> kernels,
   CORAL_TRY(waveSize);
   auto machine = amdgpu::createMachine(*chip, *waveSize, options.optLevel);
   CORAL_TRY(machine);
-  CORAL_TRY(amdgpu::retarget(module, kernels, **machine, *waveSize));
+  CORAL_TRY(amdgpu::retarget(module, kernels, **machine, *waveSize,
+                             options.switches));
 
   // The text needs the figures of the binary, and emitting uses up a module.
   std::unique_ptr<Module> copy =

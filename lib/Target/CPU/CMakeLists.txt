@@ -5,5 +5,5 @@ coral_add_library(CoralCPUTarget LAYER LLVM
           SIMD/Flow.cpp SIMD/GangBuilder.cpp SIMD/GangVariables.cpp SIMD/Plan.cpp SIMD/Report.cpp
           SIMD/Shapes.cpp SIMD/Spins.cpp SIMD/Vectorise.cpp SIMD/WidenAccesses.cpp
           SIMD/WidenCollectives.cpp SIMD/WidenMasks.cpp SIMD/WidenOperations.cpp
-  LINK CoralBinary CoralCodeGen CoralOptimizer
+  LINK CoralBinary CoralCodeGen CoralOptimizer CoralTargetCommon
   UPSTREAM LLVMScalarOpts LLVMX86CodeGen LLVMX86Desc LLVMX86Info)

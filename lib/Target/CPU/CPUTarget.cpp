@@ -7,9 +7,9 @@
 #include "SIMD/Vectorise.h"
 #include "coral/Binary/Note.h"
 #include "coral/Target/CodeGen/CodeGen.h"
+#include "coral/Target/Common/Lines.h"
 #include "coral/Target/Common/Variables.h"
 
-#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Scalar.h"
@@ -157,7 +157,6 @@ Result<json::Value> retarget(Module &module,
     CORAL_TRY(checkCalls(function));
     adoptFunction(function, settings.processor);
   }
-  StripDebugInfo(module);
   CORAL_TRY(hideSourceSymbols(module));
   return json::Value(
       json::Object{{"version", 1}, {"kernels", std::move(plans)}});
@@ -218,6 +217,7 @@ coral::compileToCPU(Module &module, std::vector<binary::KernelInfo> kernels,
                          : cpu::Order::Ascending;
   auto plans = cpu::retarget(module, kernels, {*processor, *simd, order});
   CORAL_TRY(plans);
+  reduceDebugInfo(module, options.switches);
   if (is_contained(options.switches, "print-host-ir"))
     errs() << module;
   if (verifyModule(module, &errs()))

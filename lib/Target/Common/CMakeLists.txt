@@ -1,3 +1,3 @@
 coral_add_library(CoralTargetCommon LAYER LLVM
-  SOURCES Kernels.cpp
+  SOURCES Kernels.cpp Lines.cpp
   UPSTREAM LLVMCore)
