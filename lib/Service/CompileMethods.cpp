@@ -232,10 +232,11 @@ json::Object describe(const binary::KernelInfo &kernel,
 Result<json::Object> compileFor(const Order &order, const std::string &arch) {
   CompileOptions options = order.options;
   options.target = getTargetOfArchitecture(arch);
-  if (!is_contained(getTargetNames(), options.target))
+  if (!getBinaryTarget(options.target))
     return usageFailure("unsupported architecture: " + quote(arch) +
                         "; the architectures are " +
-                        join(getTargetNames(), ", "));
+                        join(getTargetNames(), ", ") +
+                        ", and as PTX sm_35 to sm_62 and compute_NN");
   Result<Compilation> compiled =
       compile(order.method.fileName, order.source, options);
   if (!compiled)

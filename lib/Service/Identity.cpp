@@ -19,8 +19,9 @@ static constexpr StringLiteral requiredId = "gpu.dispatch";
 
 static json::Array getArchitectures() {
   json::Array names(getTargetNames());
-  for (const char *generation : {"gcn5", "rdna2", "rdna3", "rdna4"})
-    names.push_back(generation);
+  // The rest of coralReef's list.
+  for (const char *name : {"sm_35", "gcn5", "rdna2", "rdna3", "rdna4"})
+    names.push_back(name);
   return names;
 }
 

@@ -254,6 +254,29 @@ class TestMethods(Case):
         self.assertEqual(result["results"][6]["size"], 0)
         self.assertRegex(result["results"][6]["error"], "^unsupported architecture: 'xe'")
 
+    def test_every_nvidia_generation(self):
+        listed = self.server.result("shader.compile.status", None)["supported_archs"]
+        for sm in (70, 75, 80, 86, 89, 100, 120):
+            self.assertIn(f"sm_{sm}", listed)
+            result = self.server.compile(arch=f"sm{sm}")
+            self.assertEqual((result["target"], result["format"]), (f"sm_{sm}", "elf"))
+            self.assertEqual(self.home.emulate(result, *VALUES), [3, 7.5, -12])
+        default = self.server.result("shader.compile.wgsl", {"wgsl_source": SCALE})
+        self.assertEqual(default["target"], "sm_70")
+
+        self.assertIn("sm_35", listed)
+        for arch, chip in (("sm35", b"sm_35"), ("sm_61", b"sm_61"), ("compute_90", b"sm_90")):
+            result = self.server.compile(arch=arch)
+            self.assertEqual(result["format"], "ptx")
+            self.assertIn(b".target " + chip, bytes(result["binary"]))
+            self.assertEqual(result["info"]["params"], default["info"]["params"])
+        for more, why in (
+            ({"arch": "sm_35", "format": "raw"}, "not implemented: there is no bare code"),
+            ({"arch": "sm_70,sm_80"}, "unsupported architecture"),
+        ):
+            response = self.server.call("shader.compile.wgsl", {"wgsl_source": SCALE, **more})
+            self.check_error(response, -32000, why)
+
     def test_reads_no_file_and_runs_no_program(self):
         header = self.home.path / "step.glsl"
         header.write_text("#define STEP 1\n")
