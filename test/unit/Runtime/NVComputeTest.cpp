@@ -28,6 +28,12 @@ protected:
     return take(GetParam() ? nouveau::openCard(nouveauKernel, which, {})
                            : nvidia::openCard(nvidiaKernel, which, {}));
   }
+  /// Gives the new card's index.
+  std::string addCard(unsigned sm) {
+    nvidiaKernel.machine.cards.push_back({true, sm});
+    nouveauKernel.addCard(sm);
+    return concat(nvidiaKernel.machine.cards.size() - 1);
+  }
   const std::vector<test::SeenLaunch> &launches() const {
     return GetParam() ? nouveauKernel.launches : nvidiaKernel.launches;
   }
@@ -157,6 +163,54 @@ TEST_P(NVComputeTest, AsksForTheSharedMemoryOfFullOccupancy) {
     ASSERT_TRUE(device->run({&launch, 1}));
     EXPECT_EQ(launches().back().leastSharedKiB, test.leastKiB);
     EXPECT_EQ(launches().back().targetSharedKiB, test.targetKiB);
+  }
+}
+
+TEST_P(NVComputeTest, DoesEverythingOnEveryGeneration) {
+  for (const isa::Chip &chip : isa::getChips()) {
+    SCOPED_TRACE(chip.name);
+    std::string card = addCard(chip.sm);
+    auto device = open(card);
+    EXPECT_EQ(device->info().target, chip.name);
+    EXPECT_EQ(take(useEverything(*device)), 13U);
+    EXPECT_EQ(take(iterate(*device, 5, {.stack = 4096})), 364U);
+    EXPECT_EQ(launches().back().wasChained, chip.sm >= 80);
+    {
+      auto module = take(device->load(makeCubin({}, chip.name)));
+      Launch launch = launchOn(*module, *take(device->allocate(4 << 20)));
+      EXPECT_FAILURE(device->run({&launch, 1}), "unmapped address");
+    }
+    device.reset();
+    EXPECT_EQ(take(iterate(*open(card), 1)), 4U);
+  }
+}
+
+TEST_P(NVComputeTest, AddsTheSystemsSharedMemoryOnEveryGeneration) {
+  struct Case {
+    unsigned sm;
+    /// What the descriptor asks for a kernel with 4 bytes.
+    uint32_t leastBytes;
+    uint32_t blockKiB, multiprocessorKiB;
+  };
+  for (const Case &test :
+       {Case{70, 256, 96, 96}, Case{75, 256, 64, 64}, Case{80, 1152, 163, 164},
+        Case{86, 1152, 99, 100}, Case{89, 1152, 99, 100},
+        Case{90, 1152, 227, 228}, Case{100, 1152, 227, 228},
+        Case{120, 1152, 99, 100}}) {
+    SCOPED_TRACE(test.sm);
+    auto device = open(addCard(test.sm));
+    auto buffer = take(device->allocate(4));
+    auto module = take(device->load(makeCubin({}, device->info().target)));
+    Launch launch = launchOn(*module, *buffer);
+    ASSERT_TRUE(device->run({&launch, 1}));
+    EXPECT_EQ(launches().back().sharedBytes, test.leastBytes);
+
+    launch.dynamicSharedBytes = test.blockKiB * 1024 - 4;
+    ASSERT_TRUE(device->run({&launch, 1}));
+    EXPECT_EQ(launches().back().sharedBytes, test.multiprocessorKiB * 1024);
+    EXPECT_EQ(launches().back().leastSharedKiB, test.multiprocessorKiB);
+    ++launch.dynamicSharedBytes;
+    EXPECT_FAILURE(device->run({&launch, 1}), "bytes of workgroup memory");
   }
 }
 

@@ -7,6 +7,7 @@
 #include "Block.h"
 
 #include "coral/Binary/Assembly.h"
+#include "coral/ISA/Chip.h"
 #include "coral/Runtime/Arguments.h"
 #include "coral/Runtime/Batch.h"
 #include "coral/Support/Text.h"
@@ -25,22 +26,29 @@ namespace coral::runtime {
 
 /// *p = 3 * *p + 1, by way of the stack and shared memory. The 3 is in bank 3,
 /// and the 1 is global data, whose address is in bank 4.
-constexpr std::string_view body = R"(
-.param 0 8
-LDC R1, c[0x0][0x28] ; {stall=2 write=0}
-LDC.64 R2, c[0x0][0x210] ; {stall=2 write=0}
-LDC R5, c[0x3][0x4] ; {stall=2 write=0}
-LDC.64 R6, c[0x4][0x0] ; {stall=2 write=0}
-LDG.E R4, [R2.64] ; {stall=2 write=0 wait=0}
-LDG.E R8, [R6.64] ; {stall=2 write=0}
-STL [R1+-0x10], R4 ; {stall=2 wait=0}
-STS [0x400], R8 ; {stall=2}
-LDL R9, [R1+-0x10] ; {stall=2 write=0}
-LDS R10, [0x400] ; {stall=2 write=0}
-IMAD R11, R9, R5, R10 ; {stall=11 wait=0}
-STG.E [R2.64], R11 ; {stall=2}
-EXIT ; {stall=5}
-)";
+inline std::string getBody(const isa::Chip &chip) {
+  std::string stack = toHex(chip.constants.stackTop),
+              params = toHex(chip.constants.params),
+              shared = toHex(chip.reservedSharedBytes);
+  std::string_view weak = chip.sm < 80 ? ".SYS" : "";
+  // clang-format off
+  return concat(
+      ".param 0 8\n"
+      "LDC R1, c[0x0][", stack, "] ; {stall=2 write=0}\n"
+      "LDC.64 R2, c[0x0][", params, "] ; {stall=2 write=0}\n"
+      "LDC R5, c[0x3][0x4] ; {stall=2 write=0}\n"
+      "LDC.64 R6, c[0x4][0x0] ; {stall=2 write=0}\n"
+      "LDG.E", weak, " R4, [R2] ; {stall=2 write=0 wait=0}\n"
+      "LDG.E", weak, " R8, [R6] ; {stall=2 write=0}\n"
+      "STL [R1+-0x10], R4 ; {stall=2 wait=0}\n"
+      "STS [RZ+", shared, "], R8 ; {stall=2}\n"
+      "LDL R9, [R1+-0x10] ; {stall=2 write=0}\n"
+      "LDS R10, [RZ+", shared, "] ; {stall=2 write=0}\n"
+      "IMAD R11, R9, R5, R10 ; {stall=11 wait=0}\n"
+      "STG.E", weak, " [R2], R11 ; {stall=2}\n"
+      "EXIT ; {stall=5}\n");
+  // clang-format on
+}
 
 struct Resources {
   unsigned registers = 16, shared = 4, stack = 16;
@@ -52,12 +60,14 @@ T take(Result<T> result) {
   return std::move(*result);
 }
 
-inline std::vector<uint8_t> makeCubin(Resources needs = {}) {
+inline std::vector<uint8_t> makeCubin(Resources needs = {},
+                                      std::string_view target = "sm_90") {
   std::string text =
-      concat(".constant 0000000003000000\n.global 0900000001000000\n"
+      concat(".target ", target,
+             "\n.constant 0000000003000000\n.global 0900000001000000\n"
              ".address 4\n.kernel step\n.registers ",
              needs.registers, "\n.shared ", needs.shared, "\n.stack ",
-             needs.stack, body);
+             needs.stack, "\n", getBody(*isa::findChip(target)));
   return take(binary::writeCubin(take(binary::assemble(text, "step.sass"))));
 }
 
@@ -75,7 +85,7 @@ inline Launch launchOn(const Module &module, const Buffer &buffer,
 /// Applies the kernel to the number 1 so many times.
 inline Result<uint32_t> iterate(Device &device, size_t steps,
                                 Resources needs = {}) {
-  auto module = device.load(makeCubin(needs));
+  auto module = device.load(makeCubin(needs, device.info().target));
   CORAL_TRY(module);
   auto buffer = device.allocate(4);
   CORAL_TRY(buffer);
@@ -93,7 +103,7 @@ inline Result<uint32_t> useEverything(Device &device) {
   auto large = device.allocate(3 << 20);
   CORAL_TRY(large);
   CORAL_TRY((*large)->write(0, (*pinned)->bytes()));
-  auto module = device.load(makeCubin());
+  auto module = device.load(makeCubin({}, device.info().target));
   CORAL_TRY(module);
   Launch launch = launchOn(**module, **large);
   CORAL_TRY(device.time(launch, 1));
