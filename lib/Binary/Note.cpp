@@ -61,6 +61,7 @@ void describe(Is<KernelInfo> auto &kernel, auto &&field) {
 void describe(Is<Note> auto &note, auto &&field) {
   field(1, note.target);
   field(2, note.kernels);
+  field(3, note.variables);
 }
 
 template <typename T>

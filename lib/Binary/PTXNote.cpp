@@ -43,4 +43,14 @@ Result<Note> readPTXNote(Bytes file) {
   return decodeNote(bytes);
 }
 
+Status checkPTXResources(const KernelInfo &kernel) {
+  constexpr uint32_t mostSharedBytes = 48 * 1024;
+  if (kernel.sharedBytes <= mostSharedBytes)
+    return {};
+  return inputFailure(concat(
+      "'", kernel.name, "' needs ", kernel.sharedBytes,
+      " bytes of workgroup memory, but NVIDIA's compiler for PTX allows ",
+      mostSharedBytes));
+}
+
 } // namespace coral::binary

@@ -5,6 +5,7 @@
 #include "Core/DeviceIndex.h"
 #include "Core/F64Ratio.h"
 #include "Core/Topology.h"
+#include "coral/Binary/PTXNote.h"
 #include "coral/Runtime/Batch.h"
 #include "coral/Runtime/Binaries.h"
 #include "coral/Runtime/Driver.h"
@@ -138,6 +139,9 @@ public:
     Result<binary::Note> note = describeBinary(bytes);
     CORAL_TRY(note);
     CORAL_TRY(checkTarget(info(), note->target));
+    if (binary::hasPTXNote(bytes))
+      for (const binary::KernelInfo &kernel : note->kernels)
+        CORAL_TRY(binary::checkPTXResources(kernel));
     // The copy is aligned, and has the zero that ends PTX.
     std::string image(bytes.begin(), bytes.end());
     ModuleHandle handle = nullptr;
@@ -145,12 +149,8 @@ public:
     auto module = std::make_unique<CUDAModule>(session, handle);
     for (const binary::KernelInfo &kernel : note->kernels)
       CORAL_TRY(module->addEntry(kernel));
-    if (binary::isCubin(bytes)) {
-      Result<binary::Cubin> cubin = binary::readCubin(bytes);
-      CORAL_TRY(cubin);
-      for (const binary::CubinVariable &variable : cubin->variables)
-        CORAL_TRY(module->addNamed(variable.name));
-    }
+    for (const std::string &name : note->variables)
+      CORAL_TRY(module->addNamed(name));
     return module;
   }
 

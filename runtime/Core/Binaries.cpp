@@ -24,6 +24,8 @@ Result<binary::Note> describeBinary(binary::Bytes bytes) {
     binary::Note note{concat("sm_", cubin->sm)};
     for (const binary::CubinKernel &kernel : cubin->kernels)
       note.kernels.push_back(kernel.info);
+    for (const binary::CubinVariable &variable : cubin->variables)
+      note.variables.push_back(variable.name);
     return note;
   }
   Result<binary::ElfFile> file = binary::ElfFile::parse(bytes);

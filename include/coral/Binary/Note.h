@@ -17,6 +17,9 @@ struct Note {
   /// "sm_90", "cpu" and so on.
   std::string target;
   std::vector<KernelInfo> kernels;
+  /// Those that the host can look up. Only PTX stores them here, since an ELF
+  /// file has symbols.
+  std::vector<std::string> variables;
 
   bool operator==(const Note &) const = default;
 };

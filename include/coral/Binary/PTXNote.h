@@ -17,6 +17,9 @@ std::string formatPTXNote(const Note &note);
 bool hasPTXNote(Bytes file);
 Result<Note> readPTXNote(Bytes file);
 
+/// Refuses a kernel that NVIDIA's compiler would, as its driver gives no cause.
+Status checkPTXResources(const KernelInfo &kernel);
+
 } // namespace coral::binary
 
 #endif // CORAL_BINARY_PTXNOTE_H

@@ -5,7 +5,9 @@
 #include "coral/Binary/PTXNote.h"
 #include "coral/Optimizer/Optimizer.h"
 #include "coral/Target/CodeGen/CodeGen.h"
+#include "coral/Target/Common/Variables.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/IRBuilder.h"
@@ -79,6 +81,39 @@ static void fenceOrderedAccesses(Function &function) {
   }
 }
 
+/// The bytes of the workgroup variables that a kernel and its callees name.
+static uint32_t countSharedBytes(const Function &kernel) {
+  SetVector<const User *> reached;
+  auto follow = [&](const User &user) {
+    for (const Value *operand : user.operand_values())
+      if (isa<Function, GlobalVariable, ConstantExpr>(operand))
+        reached.insert(cast<User>(operand));
+  };
+  const DataLayout &layout = kernel.getDataLayout();
+  uint64_t bytes = 0;
+  reached.insert(&kernel);
+  for (size_t next = 0; next < reached.size(); ++next) {
+    auto *variable = dyn_cast<GlobalVariable>(reached[next]);
+    if (auto *function = dyn_cast<Function>(reached[next]))
+      for_each(instructions(function), follow);
+    else if (!variable)
+      follow(*reached[next]);
+    else if (variable->getAddressSpace() == SharedSpace &&
+             !variable->isDeclaration())
+      bytes = alignTo(bytes, layout.getPreferredAlign(variable)) +
+              layout.getTypeAllocSize(variable->getValueType());
+  }
+  return std::min<uint64_t>(bytes, UINT32_MAX);
+}
+
+static std::vector<std::string> listVariables(const Module &module) {
+  std::vector<std::string> names;
+  for (const GlobalVariable &variable : module.globals())
+    if (isVisibleToHost(variable) && !variable.getValueType()->isEmptyTy())
+      names.push_back(variable.getName().str());
+  return names;
+}
+
 Result<TargetOutput> compileToPTX(Module &module,
                                   std::vector<binary::KernelInfo> kernels,
                                   const TargetOptions &options) {
@@ -87,6 +122,12 @@ Result<TargetOutput> compileToPTX(Module &module,
   auto machine = createMachine(options, sm);
   CORAL_TRY(machine);
   CORAL_TRY(refuseLaterIntrinsics(module, sm));
+  for (binary::KernelInfo &kernel : kernels) {
+    kernel.sharedBytes = countSharedBytes(*module.getFunction(kernel.symbol));
+    // PTX for a later chip can still serve as text, or as Coral's input.
+    if (sm < 70)
+      CORAL_TRY(binary::checkPTXResources(kernel));
+  }
   // DWARF sections in PTX make ptxas build for debugging.
   StripDebugInfo(module);
   for (Function &function : module) {
@@ -99,8 +140,8 @@ Result<TargetOutput> compileToPTX(Module &module,
   auto text =
       codegen::emitCode(module, **machine, CodeGenFileType::AssemblyFile);
   CORAL_TRY(text);
-  append_range(*text,
-               binary::formatPTXNote({"compute_" + utostr(sm), kernels}));
+  append_range(*text, binary::formatPTXNote({"compute_" + utostr(sm), kernels,
+                                             listVariables(module)}));
   return TargetOutput{std::move(*text), std::move(kernels)};
 }
 
