@@ -45,8 +45,8 @@ endfunction()
 
 add_library(CoralShimDriver OBJECT
   Driver/Compiler.cpp Driver/Contexts.cpp Driver/Copies.cpp Driver/Devices.cpp
-  Driver/EntryPoints.cpp Driver/Image.cpp Driver/Launches.cpp Driver/Limits.cpp Driver/Memory.cpp
-  Driver/Modules.cpp Driver/Outline.cpp Driver/Session.cpp Driver/Streams.cpp)
+  Driver/EntryPoints.cpp Driver/Image.cpp Driver/Launches.cpp Driver/Limits.cpp Driver/Links.cpp
+  Driver/Memory.cpp Driver/Modules.cpp Driver/Outline.cpp Driver/Session.cpp Driver/Streams.cpp)
 target_link_libraries(CoralShimDriver PUBLIC CoralFatBinary CoralRuntime CoralRuntimeWorker)
 coral_add_entry_points(CoralShimDriver Driver/EntryPoints.txt)
 coral_add_shim(libcuda cuda 1 "")

@@ -25,6 +25,7 @@ using ModuleHandle = struct OpaqueModule *;
 using LibraryHandle = struct OpaqueLibrary *;
 /// A CUfunction, or a library's CUkernel. Calls take either for the other.
 using FunctionHandle = struct OpaqueFunction *;
+using LinkHandle = struct OpaqueLink *;
 using StreamHandle = struct OpaqueStream *;
 using EventHandle = struct OpaqueEvent *;
 
@@ -146,6 +147,20 @@ struct Copy2D {
 };
 static_assert(sizeof(Copy2D) == 128);
 
+/// CUDA_MEMCPY3D.
+struct Copy3D {
+  struct Side {
+    size_t x, y, z, level;
+    MemoryType type;
+    const void *host;
+    Address device;
+    void *array, *reserved;
+    size_t pitch, rowsPerSlice;
+  } from, to;
+  size_t width, height, depth;
+};
+static_assert(sizeof(Copy3D) == 200);
+
 struct LaunchAttribute {
   int id;
   std::array<uint64_t, 8> value;
@@ -204,6 +219,7 @@ Code cuMemAdvise(Address address, size_t bytes);
 Code cuPointerGetAttributes(unsigned count, const PointerAttribute *attributes,
                             void **results, Address address);
 Code cuMemcpy2D_v2(const Copy2D *copy);
+Code cuMemcpy3D_v2(const Copy3D *copy);
 Code cuMemsetD2D8_v2(Address to, size_t pitch, uint8_t value, size_t width,
                      size_t height);
 

@@ -58,6 +58,24 @@ Code locate(Session &session, const Copy2D::Side &side, uint64_t width,
   return Success;
 }
 
+/// Checks all the slices of a volume that is not empty, and gives the first.
+Code locate(Session &session, const Copy3D &copy, const Copy3D::Side &side,
+            Rows &rows) {
+  uint64_t firstRow = 0, rowCount = 0;
+  if (((side.z || copy.depth > 1) &&
+       (side.rowsPerSlice < copy.height ||
+        side.rowsPerSlice - copy.height < side.y)) ||
+      __builtin_mul_overflow(side.z, side.rowsPerSlice, &firstRow) ||
+      __builtin_add_overflow(firstRow, side.y, &firstRow) ||
+      __builtin_mul_overflow(copy.depth - 1, side.rowsPerSlice, &rowCount) ||
+      __builtin_add_overflow(rowCount, copy.height, &rowCount))
+    return InvalidValue;
+  return locate(session,
+                {side.x, firstRow, side.type, side.host, side.device,
+                 side.array, side.pitch},
+                copy.width, rowCount, rows);
+}
+
 Status replay(runtime::Device &device, std::vector<runtime::Step> steps) {
   auto batch = device.record(std::move(steps));
   CORAL_TRY(batch);
@@ -81,6 +99,8 @@ Status copyRow(const Rows &to, const Rows &from, uint64_t row, uint64_t width) {
 
 Status copyRows(runtime::Device &device, const Rows &to, const Rows &from,
                 uint64_t width, uint64_t height) {
+  if (to.pitch == width && from.pitch == width && height > 1)
+    width *= std::exchange(height, 1);
   constexpr size_t mostSteps = 1024;
   std::vector<runtime::Step> steps;
   for (uint64_t row = 0; row < height; ++row) {
@@ -179,8 +199,6 @@ Code cuMemcpy2D_v2(const Copy2D *copy) {
     Rows to, from;
     CORAL_CHECK(locate(session, copy->to, width, height, to));
     CORAL_CHECK(locate(session, copy->from, width, height, from));
-    if (to.pitch == width && from.pitch == width)
-      width *= std::exchange(height, 1);
     return session.check(copyRows(*session.device, to, from, width, height));
   });
 }
@@ -188,6 +206,30 @@ Code cuMemcpy2D_v2(const Copy2D *copy) {
 Code cuMemcpy2DAsync_v2(const Copy2D *copy, StreamHandle stream) {
   CORAL_CHECK(checkStream(stream));
   return cuMemcpy2D_v2(copy);
+}
+
+Code cuMemcpy3D_v2(const Copy3D *copy) {
+  return whenIdle([&](Session &session, ContextHandle) {
+    if (!copy)
+      return InvalidValue;
+    if (copy->width == 0 || copy->height == 0 || copy->depth == 0)
+      return Success;
+    Rows to, from;
+    CORAL_CHECK(locate(session, *copy, copy->to, to));
+    CORAL_CHECK(locate(session, *copy, copy->from, from));
+    for (size_t slice = 0; slice < copy->depth; ++slice) {
+      CORAL_CHECK(session.check(
+          copyRows(*session.device, to, from, copy->width, copy->height)));
+      to.start += to.pitch * copy->to.rowsPerSlice;
+      from.start += from.pitch * copy->from.rowsPerSlice;
+    }
+    return Success;
+  });
+}
+
+Code cuMemcpy3DAsync_v2(const Copy3D *copy, StreamHandle stream) {
+  CORAL_CHECK(checkStream(stream));
+  return cuMemcpy3D_v2(copy);
 }
 
 // Each call that waits is its `Async` form on the null stream.

@@ -77,6 +77,13 @@ Result<Bytes> measureImage(const void *image) {
   return Bytes(start, *size);
 }
 
+/// What follows keeps its line and column.
+static void blankOut(std::string &text, size_t begin, size_t end) {
+  std::ranges::replace_if(
+      std::span(text).subspan(begin, end - begin),
+      [](char c) { return c != '\n'; }, ' ');
+}
+
 namespace {
 
 class Loader {
@@ -85,7 +92,7 @@ public:
       : device(device), name(name), result(result) {}
 
   Code loadBinary(Bytes bytes);
-  Code loadPTX(std::string_view text);
+  Code loadPTX(std::string_view source);
   Code loadFatBinary(Bytes bytes, unsigned sm);
 
 private:
@@ -141,10 +148,7 @@ void Loader::salvage(std::string_view text, std::span<const KernelText> kernels,
     if (alone.code == Success)
       continue;
     refused[kernel.name] = alone.diagnostics;
-    // Lines keep their numbers.
-    std::replace_if(
-        rest.begin() + kernel.begin, rest.begin() + kernel.end,
-        [](char c) { return c != '\n'; }, ' ');
+    blankOut(rest, kernel.begin, kernel.end);
   }
   if (refused.empty() || refused.size() == kernels.size())
     return;
@@ -162,15 +166,20 @@ Status Loader::launchOnce(std::string_view kernel) {
   return device.run({&launch, 1});
 }
 
-Code Loader::loadPTX(std::string_view text) {
-  text = text.substr(0, text.find('\0'));
-  auto [sourceSM, kernels, holdsAddresses] = outlinePTX(text);
+Code Loader::loadPTX(std::string_view source) {
+  std::string text(source.substr(0, source.find('\0')));
+  auto [sourceSM, kernels, holdsAddresses, managed] = outlinePTX(text);
+  // On cpu the host reaches every variable. Elsewhere the compiler refuses it.
+  if (device.info().target == "cpu")
+    for (const ManagedVariable &variable : managed) {
+      blankOut(text, variable.begin, variable.end);
+      result.managed.insert(variable.name);
+    }
   // Coral's kernels fill in such initialisers when the first one starts. The
   // host may read them earlier, so a kernel that does nothing else goes first.
   constexpr std::string_view starter = "__coral_start";
-  std::string extended;
   if (holdsAddresses)
-    text = extended = concat(text, "\n.visible .entry ", starter, "() {}\n");
+    text += concat("\n.visible .entry ", starter, "() {}\n");
   Compiled compiled = compilePTX(name, text, device.info().target);
   if (compiled.code == InvalidPTX && kernels.size() > 1)
     salvage(text, kernels, compiled);

@@ -8,6 +8,8 @@
 #include "coral/Binary/ELF.h"
 #include "coral/Runtime/Device.h"
 
+#include <set>
+
 namespace coral::shim {
 
 /// The bytes of an image in memory, for which CUDA's calls give no length. It
@@ -23,6 +25,8 @@ struct LoadedImage {
   std::map<std::string, uint64_t> maxThreads;
   /// The kernels that cannot run, each with the reason.
   std::map<std::string, std::string> refused;
+  /// The variables that the host reads and writes in place.
+  std::set<std::string> managed;
   /// The compiler's warnings, or why nothing was loaded.
   std::string log;
 };

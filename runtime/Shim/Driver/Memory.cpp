@@ -44,7 +44,8 @@ template <typename... Kinds>
 static Code release(Address address, Code otherwise, Kinds... kinds) {
   return whenIdle([&](Session &session, ContextHandle) {
     Allocation *allocation = lookUp(session.allocations, address);
-    if (!allocation || ((allocation->kind != kinds) && ...))
+    if (!allocation || allocation->module ||
+        ((allocation->kind != kinds) && ...))
       return otherwise;
     session.allocations.erase(address);
     return Success;

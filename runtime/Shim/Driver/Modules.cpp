@@ -1,80 +1,17 @@
 //===- Modules.cpp - Calls on modules and libraries -----------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Shim/Driver/Session.h"
+#include "Shim/Driver/JITOptions.h"
 
 #include "coral/Support/File.h"
-#include "coral/Support/Text.h"
-
-#include <cstdio>
-#include <cstring>
 
 namespace coral::shim {
-namespace {
 
-/// What diagnostics call an image that came from no file.
-const char *const inMemory = "<module>";
-
-/// The options of the compiler. Those that cannot change a result are ignored.
-struct Options {
-  enum Key {
-    WallTime = 2,
-    InfoLog,
-    InfoLogBytes,
-    ErrorLog,
-    ErrorLogBytes,
-    /// From here to `LastSemantic`: symbols of the host, and floating point.
-    FirstSemantic = 17,
-    LastSemantic = 24,
-    Last = 34,
-  };
-
-  Code check() const {
-    if (count && (!keys || !values))
-      return InvalidValue;
-    for (int key : std::span(keys, count)) {
-      if (key < 0 || key > Last)
-        return InvalidValue;
-      if (key >= FirstSemantic && key <= LastSemantic)
-        return refuse(concat("the JIT option number ", key));
-    }
-    return Success;
-  }
-
-  void **find(Key key) const {
-    const int *found = std::find(keys, keys + count, key);
-    return found == keys + count ? nullptr : &values[found - keys];
-  }
-
-  void writeLog(Key bufferKey, Key bytesKey, const std::string &text) const {
-    void **buffer = find(bufferKey), **bytes = find(bytesKey);
-    auto room = buffer && *buffer && bytes ? uint32_t(addressOf(*bytes)) : 0;
-    if (room == 0)
-      return;
-    std::snprintf(static_cast<char *>(*buffer), room, "%s", text.c_str());
-    *bytes = pointerTo(std::min<size_t>(room - 1, text.size()));
-  }
-
-  void finish(Code code, const std::string &log, float milliseconds) const {
-    writeLog(InfoLog, InfoLogBytes, code ? "" : log);
-    writeLog(ErrorLog, ErrorLogBytes, code ? log : "");
-    if (void **time = find(WallTime))
-      std::memcpy(static_cast<void *>(time), &milliseconds,
-                  sizeof milliseconds);
-  }
-
-  const int *keys = nullptr;
-  void **values = nullptr;
-  unsigned count = 0;
-};
-
-Code loadModule(Session &session, ContextHandle context,
-                const std::string &name, binary::Bytes bytes,
-                const Options &options, ModuleHandle &handle) {
+Code loadAndLog(Session &session, const std::string &name, binary::Bytes bytes,
+                const JITOptions &options, LoadedImage &image) {
   using Clock = std::chrono::steady_clock;
   CORAL_CHECK(session.settle());
   Clock::time_point start = Clock::now();
-  LoadedImage image;
   Code code = loadImage(*session.device, session.limits.sm, name, bytes, image);
   options.finish(
       code, image.log,
@@ -82,15 +19,27 @@ Code loadModule(Session &session, ContextHandle context,
   if (code)
     return report(code, image.log);
   std::fputs(image.log.c_str(), stderr);
-  const runtime::Module &loaded = *image.module;
+  return Success;
+}
+
+namespace {
+
+Code loadModule(Session &session, ContextHandle context,
+                const std::string &name, binary::Bytes bytes,
+                const JITOptions &options, ModuleHandle &handle) {
+  LoadedImage image;
+  CORAL_CHECK(loadAndLog(session, name, bytes, options, image));
   handle = session.add(session.modules, Module{context, std::move(image)});
-  for (const auto &[symbol, buffer] : loaded.variables())
+  const LoadedImage &loaded = session.modules[handle].image;
+  for (const auto &[symbol, buffer] : loaded.module->variables())
     if (buffer->size())
-      session.allocations[buffer->address()] = {.owner = context,
-                                                .kind = Allocation::Variable,
-                                                .bytes = buffer->size(),
-                                                .buffer = buffer.get(),
-                                                .module = handle};
+      session.allocations[buffer->address()] = {
+          .owner = context,
+          .kind = loaded.managed.contains(symbol) ? Allocation::Managed
+                                                  : Allocation::Variable,
+          .bytes = buffer->size(),
+          .buffer = buffer.get(),
+          .module = handle};
   return Success;
 }
 
@@ -148,7 +97,7 @@ Code getModule(Session &session, ContextHandle context, LibraryHandle handle,
 }
 
 Code addLibrary(LibraryHandle *library, const std::string &name,
-                Result<OwnedBytes> image, const Options &options) {
+                Result<OwnedBytes> image, const JITOptions &options) {
   CORAL_CHECK(options.check());
   if (!image)
     return report(OutOfMemory, image.failure().message);
@@ -180,7 +129,7 @@ Code cuModuleLoadDataEx(ModuleHandle *module, const void *image, unsigned count,
   return withContext([&](Session &session, ContextHandle context) {
     if (!module || !image)
       return InvalidValue;
-    Options options{keys, values, count};
+    JITOptions options{keys, values, count};
     CORAL_CHECK(options.check());
     Result<binary::Bytes> bytes = measureImage(image);
     if (bytes)

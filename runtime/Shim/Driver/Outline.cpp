@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <optional>
 
 namespace coral::shim {
 namespace {
@@ -33,12 +34,16 @@ public:
     return take(size);
   }
 
+  static bool isName(std::string_view token) {
+    return isInWord(token[0]) && (token[0] < '0' || token[0] > '9');
+  }
+
+private:
   static bool isInWord(char c) {
     return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') ||
            (c >= 'A' && c <= 'Z') || c == '_' || c == '$' || c == '%';
   }
 
-private:
   std::string_view take(size_t size) {
     std::string_view taken = rest.substr(0, size);
     rest.remove_prefix(taken.size());
@@ -85,9 +90,25 @@ bool readInitializer(Tokens &tokens) {
   for (std::string_view token; !(token = tokens.next()).empty();) {
     if (token == ";")
       return hasName;
-    hasName |= Tokens::isInWord(token[0]) && (token[0] < '0' || token[0] > '9');
+    hasName |= Tokens::isName(token);
   }
   return false;
+}
+
+/// Reads on from `attribute` to the variable's name, in a copy of the tokens.
+std::optional<ManagedVariable> readManaged(Tokens tokens, std::string_view text,
+                                           std::string_view attribute) {
+  if (tokens.next() != "(" || tokens.next() != ".managed")
+    return std::nullopt;
+  std::string_view last = tokens.next(), token;
+  if (last != ")")
+    return std::nullopt;
+  do
+    token = tokens.next();
+  while (!token.empty() && !Tokens::isName(token));
+  return ManagedVariable{std::string(token),
+                         size_t(attribute.data() - text.data()),
+                         size_t(last.data() + 1 - text.data())};
 }
 
 } // namespace
@@ -101,6 +122,9 @@ Outline outlinePTX(std::string_view text) {
       outline.sm = std::atoi(std::string(token.substr(3)).c_str());
     if (token == "=")
       outline.holdsAddresses |= readInitializer(tokens);
+    if (token == ".attribute")
+      if (auto variable = readManaged(tokens, text, token))
+        outline.managed.push_back(std::move(*variable));
     KernelText kernel;
     if (token != ".entry" || !readHeading(tokens, kernel))
       continue;

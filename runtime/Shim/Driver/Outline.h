@@ -19,12 +19,19 @@ struct KernelText {
   size_t begin = 0, end = 0;
 };
 
+struct ManagedVariable {
+  std::string name;
+  /// Its `.attribute(.managed)`.
+  size_t begin = 0, end = 0;
+};
+
 struct Outline {
   /// From `.target`.
   unsigned sm = 0;
   std::vector<KernelText> kernels;
   /// Some initialiser names a variable or a function.
   bool holdsAddresses = false;
+  std::vector<ManagedVariable> managed;
 };
 
 /// It checks nothing: that is for the compiler.

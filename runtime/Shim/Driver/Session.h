@@ -73,6 +73,14 @@ struct LibraryKernel {
   std::string name;
 };
 
+struct Link {
+  std::vector<int> keys;
+  /// The caller's, where the logs' sizes go.
+  void **values = nullptr;
+  /// Empty until it is added. A zero follows it, which ends a text.
+  std::vector<uint8_t> image;
+};
+
 struct Stream {
   ContextHandle owner = nullptr;
   unsigned flags = 0;
@@ -143,6 +151,7 @@ public:
   std::map<FunctionHandle, Function> functions;
   std::map<LibraryHandle, Library> libraries;
   std::map<FunctionHandle, LibraryKernel> libraryKernels;
+  std::map<LinkHandle, Link> links;
   std::map<StreamHandle, Stream> streams;
   std::map<EventHandle, Event> events;
 

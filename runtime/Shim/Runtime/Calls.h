@@ -31,6 +31,9 @@ Code findKernel(const void *function, FunctionHandle &kernel);
 /// The device variable that a variable of the host stands for.
 Code findVariable(const void *symbol, Address &address, size_t &bytes);
 
+/// After a reset, points the host to its `__managed__` variables' new places.
+Code renewManagedVariables();
+
 /// Only checks its arguments: managed memory is where every stream needs it.
 inline Code prefetch(const void *pointer, size_t bytes, StreamHandle stream) {
   CORAL_CHECK(checkStream(stream));

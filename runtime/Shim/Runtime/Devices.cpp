@@ -120,7 +120,10 @@ Code cudaDeviceCanAccessPeer(int *can, int device, int peer) {
 
 Code cudaDeviceSynchronize() { return call(cuCtxSynchronize); }
 
-Code cudaDeviceReset() { return call(cuDevicePrimaryCtxReset_v2, 0); }
+Code cudaDeviceReset() {
+  CORAL_CHECK(call(cuDevicePrimaryCtxReset_v2, 0));
+  return call(renewManagedVariables);
+}
 
 Code cudaDeviceGetLimit(size_t *value, int limit) {
   return call(cuCtxGetLimit, value, limit);

@@ -27,9 +27,82 @@ struct ChannelFormat {
   int x, y, z, w, kind;
 };
 
+/// cudaPitchedPtr.
+struct PitchedPointer {
+  void *pointer;
+  size_t pitch, width, rowsPerSlice;
+};
+
+/// cudaPos and cudaExtent. Without arrays, `x` counts bytes.
+struct Triple {
+  size_t x, y, z;
+};
+
+/// cudaMemcpy3DParms.
+struct VolumeCopy {
+  struct Side {
+    void *array;
+    Triple position;
+    PitchedPointer memory;
+  } from, to;
+  Triple extent;
+  Direction direction;
+};
+
 /// The runtime's pointers and the driver's addresses have the same bits.
 Address *asAddress(void **pointer) {
   return reinterpret_cast<Address *>(pointer);
+}
+
+/// The kind of one side of a copy. In the direction `other`, only that side is
+/// on the device.
+MemoryType getType(Direction direction, Direction other) {
+  if (direction == Direction::ByAddress)
+    return MemoryType::Unified;
+  return direction == Direction::DeviceToDevice || direction == other
+             ? MemoryType::Device
+             : MemoryType::Host;
+}
+
+Code copyVolume(const VolumeCopy *given, StreamHandle stream) {
+  CORAL_CHECK(checkStream(stream));
+  if (!given)
+    return InvalidValue;
+  auto [width, height, depth] = given->extent;
+  if (given->direction > Direction::ByAddress)
+    return InvalidDirection;
+  if (given->from.array || given->to.array)
+    return refuse("a copy with an array");
+  if (width > given->from.memory.pitch || width > given->to.memory.pitch)
+    return InvalidPitch;
+  auto convert = [&](const VolumeCopy::Side &side, Direction other) {
+    return Copy3D::Side{.x = side.position.x,
+                        .y = side.position.y,
+                        .z = side.position.z,
+                        .type = getType(given->direction, other),
+                        .host = side.memory.pointer,
+                        .device = addressOf(side.memory.pointer),
+                        .pitch = side.memory.pitch,
+                        .rowsPerSlice = side.memory.rowsPerSlice};
+  };
+  Copy3D copy{convert(given->from, Direction::DeviceToHost),
+              convert(given->to, Direction::HostToDevice), width, height,
+              depth};
+  return cuMemcpy3D_v2(&copy);
+}
+
+Code fillVolume(PitchedPointer to, int value, Triple extent,
+                StreamHandle stream) {
+  CORAL_CHECK(checkStream(stream));
+  if (extent.x == 0 || extent.y == 0)
+    return Success;
+  if (extent.z > 1 && extent.y > to.rowsPerSlice)
+    return InvalidValue;
+  for (size_t slice = 0; slice < extent.z; ++slice)
+    CORAL_CHECK(cuMemsetD2D8_v2(addressOf(to.pointer) +
+                                    slice * to.rowsPerSlice * to.pitch,
+                                to.pitch, value, extent.x, extent.y));
+  return Success;
 }
 
 Code copyRows(void *to, size_t toPitch, const void *from, size_t fromPitch,
@@ -42,11 +115,7 @@ Code copyRows(void *to, size_t toPitch, const void *from, size_t fromPitch,
   if (width > toPitch || width > fromPitch)
     return InvalidPitch;
   auto side = [&](const void *pointer, size_t pitch, Direction other) {
-    return Copy2D::Side{.type =
-                            direction == ByAddress ? MemoryType::Unified
-                            : direction == DeviceToDevice || direction == other
-                                ? MemoryType::Device
-                                : MemoryType::Host,
+    return Copy2D::Side{.type = getType(direction, other),
                         .host = pointer,
                         .device = addressOf(pointer),
                         .pitch = pitch};
@@ -102,6 +171,16 @@ Code cudaMallocPitch(void **pointer, size_t *pitch, size_t width,
                 4);
   give(pitch, 0);
   return cudaMalloc(pointer, 0);
+}
+
+Code cudaMalloc3D(PitchedPointer *result, Triple extent) {
+  size_t rows = 0;
+  if (!result)
+    return remember(InvalidValue);
+  if (__builtin_mul_overflow(extent.y, extent.z, &rows))
+    return remember(OutOfMemory);
+  *result = {.width = extent.x, .rowsPerSlice = extent.y};
+  return cudaMallocPitch(&result->pointer, &result->pitch, extent.x, rows);
 }
 
 Code cudaFreeAsync(void *pointer, StreamHandle stream) {
@@ -188,6 +267,36 @@ Code cudaMemcpy2D(void *to, size_t toPitch, const void *from, size_t fromPitch,
                   size_t width, size_t height, Direction direction) {
   return cudaMemcpy2DAsync(to, toPitch, from, fromPitch, width, height,
                            direction, nullptr);
+}
+
+Code cudaMemcpy3DAsync(const VolumeCopy *copy, StreamHandle stream) {
+  return call(copyVolume, copy, stream);
+}
+
+Code cudaMemcpy3D(const VolumeCopy *copy) {
+  return cudaMemcpy3DAsync(copy, nullptr);
+}
+
+Code cudaMemcpyPeerAsync(void *to, int toDevice, const void *from,
+                         int fromDevice, size_t bytes, StreamHandle stream) {
+  return toDevice || fromDevice
+             ? remember(InvalidDevice)
+             : cudaMemcpyAsync(to, from, bytes, Direction::DeviceToDevice,
+                               stream);
+}
+
+Code cudaMemcpyPeer(void *to, int toDevice, const void *from, int fromDevice,
+                    size_t bytes) {
+  return cudaMemcpyPeerAsync(to, toDevice, from, fromDevice, bytes, nullptr);
+}
+
+Code cudaMemset3DAsync(PitchedPointer to, int value, Triple extent,
+                       StreamHandle stream) {
+  return call(fillVolume, to, value, extent, stream);
+}
+
+Code cudaMemset3D(PitchedPointer to, int value, Triple extent) {
+  return cudaMemset3DAsync(to, value, extent, nullptr);
 }
 
 Code cudaMemset2DAsync(void *to, size_t pitch, int value, size_t width,

@@ -18,6 +18,9 @@ namespace {
 struct Unit {
   const void *image = nullptr;
   LibraryHandle library = nullptr;
+  /// The host's pointer to each managed variable, and its name.
+  std::map<void **, std::string> managed;
+  bool isPlaced = false;
 };
 
 struct Symbol {
@@ -35,6 +38,26 @@ Code load(Unit &unit) {
   return unit.library ? Success
                       : cuLibraryLoadData(&unit.library, unit.image, nullptr,
                                           nullptr, 0, nullptr, nullptr, 0);
+}
+
+Code placeManagedVariables(Unit *unit) {
+  int hasManagedMemory = 0;
+  CORAL_CHECK(
+      cuDeviceGetAttribute(&hasManagedMemory, Attribute::ManagedMemory, 0));
+  if (!hasManagedMemory)
+    return refuse("managed memory on this device",
+                  "only the kernels of 'cpu' reach the host's memory");
+  CORAL_CHECK(load(*unit));
+  for (const auto &[pointer, name] : unit->managed) {
+    Address address = 0;
+    CORAL_CHECK(
+        cuLibraryGetGlobal(&address, nullptr, unit->library, name.c_str()));
+    *pointer = pointerTo(address);
+    // As a symbol, the program names it by this address.
+    variables[*pointer] = {unit, name};
+  }
+  unit->isPlaced = true;
+  return Success;
 }
 
 } // namespace
@@ -64,6 +87,19 @@ Code findVariable(const void *symbol, Address &address, size_t &bytes) {
   CORAL_CHECK(load(unit));
   return cuLibraryGetGlobal(&address, &bytes, unit.library,
                             found->second.name.c_str());
+}
+
+Code renewManagedVariables() {
+  std::lock_guard lock(mutex);
+  // One variable may come to lie where another did.
+  for (const Unit &unit : units)
+    for (const auto &[pointer, name] : unit.managed)
+      if (unit.isPlaced)
+        variables.erase(*pointer);
+  for (Unit &unit : units)
+    if (unit.isPlaced)
+      CORAL_CHECK(placeManagedVariables(&unit));
+  return Success;
 }
 
 // The functions ignore the parameters after those that they name.
@@ -101,13 +137,21 @@ void __cudaRegisterVar(Unit *unit, const void *variable, const char *,
   variables.try_emplace(variable, unit, name);
 }
 
-/// The variable fails at its first use: in a kernel, when that is compiled, and
-/// on the host in __cudaInitModule.
-void __cudaRegisterManagedVar() {}
+void __cudaRegisterManagedVar(Unit *unit, void **pointer, const char *,
+                              const char *name) {
+  std::lock_guard lock(mutex);
+  unit->managed.try_emplace(pointer, name);
+}
 
-/// The caller ignores the result, and would follow a null pointer next.
-char __cudaInitModule(Unit *) {
-  refuse("a __managed__ variable", "allocate it with cudaMallocManaged");
+/// Comes before the host first follows one of those pointers. It does so
+/// whatever the result is, so a failure must end the program.
+char __cudaInitModule(Unit *unit) {
+  std::unique_lock lock(mutex);
+  if (call(placeManagedVariables, unit) == Success)
+    return true;
+  report(NotSupported, "the program's __managed__ variables cannot be loaded");
+  // Exiting unregisters the units.
+  lock.unlock();
   std::exit(EXIT_FAILURE);
 }
 

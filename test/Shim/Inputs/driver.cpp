@@ -143,6 +143,35 @@ static void checkModules() {
   EXPECT(cuModuleLoadData(&module, damaged), CUDA_ERROR_INVALID_IMAGE);
 }
 
+static void checkLinks(size_t imageBytes) {
+  CUlinkState link;
+  CUmodule module;
+  void *linked;
+  size_t bytes;
+  char log[200], wrong[] = ".version";
+  CUjit_option keys[] = {CU_JIT_ERROR_LOG_BUFFER,
+                         CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  void *values[] = {log, (void *)sizeof log};
+  OK(cuLinkCreate(2, keys, values, &link));
+  auto add = [&](char *data, size_t size, const char *name) {
+    return cuLinkAddData(link,
+                         *data == 0x7f ? CU_JIT_INPUT_CUBIN : CU_JIT_INPUT_PTX,
+                         data, size, name, 0, nullptr, nullptr);
+  };
+  EXPECT(add(wrong, 8, "wrong.ptx"), CUDA_ERROR_INVALID_PTX);
+  EXPECT(std::strncmp(log, "wrong.ptx:1:9: error: ", 22), 0);
+  EXPECT(cuLinkComplete(link, &linked, &bytes), CUDA_ERROR_INVALID_VALUE);
+  OK(add(image, imageBytes, nullptr));
+  EXPECT(add(image, imageBytes, nullptr), CUDA_ERROR_NOT_SUPPORTED);
+  OK(cuLinkComplete(link, &linked, &bytes));
+  OK(cuModuleLoadData(&module, linked));
+  OK(cuLinkDestroy(link));
+  EXPECT(cuLinkDestroy(link), CUDA_ERROR_INVALID_HANDLE);
+  CUdeviceptr offset;
+  OK(cuModuleGetGlobal(&offset, nullptr, module, "offset"));
+  EXPECT(wordAt(offset, 0), 7);
+}
+
 static void checkEntryPoints() {
   void *function;
   CUdriverProcAddressQueryResult status;
@@ -191,10 +220,12 @@ static void checkFaults() {
 
 int main(int argc, char **argv) {
   FILE *file = std::fopen(argv[1], "rb");
-  EXPECT(file && std::fread(image, 1, sizeof image - 1, file), true);
+  size_t imageBytes = file ? std::fread(image, 1, sizeof image - 1, file) : 0;
+  EXPECT(imageBytes > 0, true);
   checkContexts();
   checkMemory();
   checkModules();
+  checkLinks(imageBytes);
   checkEntryPoints();
   if (argc == 2)
     checkFaults();

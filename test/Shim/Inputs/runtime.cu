@@ -108,6 +108,40 @@ static void checkLaunches() {
   EXPECT(cudaGetLastError(), cudaErrorNotSupported);
 }
 
+static void checkVolumes() {
+  char host[3][4][5];
+  cudaPitchedPtr device;
+  cudaExtent whole = make_cudaExtent(5, 4, 3);
+  OK(cudaMalloc3D(&device, whole));
+  OK(cudaMemset3D(device, -1, whole));
+  OK(cudaMemset3D(device, -2, make_cudaExtent(1, 1, 2)));
+  for (int i = 0; i < 60; ++i)
+    host[i / 20][i / 5 % 4][i % 5] = i;
+  cudaMemcpy3DParms in{}, out{};
+  in.srcPtr = out.dstPtr = make_cudaPitchedPtr(host, 5, 5, 4);
+  in.dstPtr = out.srcPtr = device;
+  in.srcPos = make_cudaPos(1, 0, 0);
+  in.dstPos = make_cudaPos(2, 1, 1);
+  in.extent = make_cudaExtent(3, 3, 2);
+  in.kind = cudaMemcpyHostToDevice;
+  OK(cudaMemcpy3D(&in));
+  // One slice too many, and nothing is copied.
+  in.dstPos.z = 2;
+  EXPECT(cudaMemcpy3D(&in), cudaErrorInvalidValue);
+  out.extent = whole;
+  out.kind = cudaMemcpyDefault;
+  OK(cudaMemcpy3DAsync(&out, cudaStreamPerThread));
+  OK(cudaStreamSynchronize(cudaStreamPerThread));
+  for (int i = 0; i < 60; ++i) {
+    int z = i / 20, y = i / 5 % 4, x = i % 5;
+    EXPECT(host[z][y][x], x >= 2 && y && z ? i - 26 : !x && !y && z < 2 ? -2 : -1);
+  }
+  OK(cudaMemcpyPeer(device.ptr, 0, (char *)device.ptr + 1, 0, 1));
+  OK(cudaMemcpy(host, device.ptr, 1, cudaMemcpyDeviceToHost));
+  EXPECT(host[0][0][0], -1);
+  EXPECT(cudaMemcpyPeer(device.ptr, 1, device.ptr, 0, 1), cudaErrorInvalidDevice);
+}
+
 static void checkHostMemory(const cudaDeviceProp &device) {
   cudaPointerAttributes attributes;
   OK(cudaPointerGetAttributes(&attributes, &device));
@@ -144,6 +178,7 @@ int main() {
   OK(cudaDeviceReset());
   checkVariables();
   checkLaunches();
+  checkVolumes();
   checkHostMemory(device);
   OK(cudaMalloc(&owner.memory, 4));
   // The program ends with a launch on its way.

@@ -18,7 +18,8 @@ constexpr std::string_view text = R"(.target sm_90a, debug
 )";
 
 TEST(Outline, FindsDefinitionsAndBounds) {
-  auto [sm, kernels, holdsAddresses] = outlinePTX(text);
+  auto [sm, kernels, holdsAddresses, managed] = outlinePTX(text);
+  EXPECT_TRUE(managed.empty());
   EXPECT_FALSE(holdsAddresses);
   EXPECT_EQ(sm, 90U);
   ASSERT_EQ(kernels.size(), 2U);
@@ -35,6 +36,17 @@ TEST(Outline, FindsAddressesInInitializers) {
   EXPECT_TRUE(holds(".global .u64 a = f; .global .u64 b = 1;"));
   EXPECT_TRUE(holds(".global .u64 a[2] = {0, generic($str)};"));
   EXPECT_FALSE(holds(".const .f32 a[] = {0f3F800000, -1.5}; .global .u8 b;"));
+}
+
+TEST(Outline, FindsManagedVariables) {
+  std::string_view ptx = ".global .attribute(.unified(1, 2)) .u8 a;"
+                         ".global .attribute( .managed ) .align 8 .u64 b = a;";
+  Outline outline = outlinePTX(ptx);
+  EXPECT_TRUE(outline.holdsAddresses);
+  ASSERT_EQ(outline.managed.size(), 1U);
+  auto [name, begin, end] = outline.managed[0];
+  EXPECT_EQ(name, "b");
+  EXPECT_EQ(ptx.substr(begin, end - begin), ".attribute( .managed )");
 }
 
 TEST(Outline, StaysInsideTextThatIsCutOff) {
