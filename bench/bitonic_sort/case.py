@@ -18,7 +18,7 @@ SEGMENT = 1024
 
 
 def make(size: Size) -> Case:
-    n = {"small": 2_500, "full": 16_000_100}[size]
+    n = {"small": 2_500, "medium": 2_000_100, "full": 16_000_100}[size]
     keys = np.random.default_rng(16).standard_normal(n, np.float32)
     return Case(
         (ceil_div(n, SEGMENT), 1, 1),

@@ -18,7 +18,7 @@ POINTS = 1024
 
 
 def make(size: Size) -> Case:
-    batch = {"small": 5, "full": 24_576}[size]
+    batch = {"small": 5, "medium": 8_000, "full": 24_576}[size]
     signal = np.random.default_rng(13).uniform(-1, 1, (batch, POINTS, 2))
     angle = -2 * np.arccos(np.longdouble(-1)) * np.arange(POINTS) / POINTS
     twiddle = np.stack([np.cos(angle), np.sin(angle)], axis=1).astype(np.float64)

@@ -32,7 +32,7 @@ OPPOSITE = [VELOCITY.tolist().index(c) for c in (-VELOCITY).tolist()]
 
 
 def make(size: Size) -> Case:
-    nx, ny, nz = {"small": (150, 4, 3), "full": (256, 160, 128)}[size]
+    nx, ny, nz = {"small": (150, 4, 3), "medium": (128, 128, 104), "full": (256, 160, 128)}[size]
     rng = np.random.default_rng(15)
     f = rng.random((19, nz, ny, nx), np.float32)
     f += 4.5

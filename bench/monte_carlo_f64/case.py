@@ -21,7 +21,7 @@ MODEL = {"rate": 0.03, "reversion": 3.0, "mean": 0.09, "volatility": 0.2, "corre
 
 
 def make(size: Size) -> Case:
-    paths, steps = {"small": (301, 13), "full": (2_000_000, 64)}[size]
+    paths, steps = {"small": (301, 13), "medium": (100_000, 64), "full": (2_000_000, 64)}[size]
     p = params(
         paths=np.uint32(paths),
         steps=np.uint32(steps),

@@ -5,7 +5,7 @@ from workload import Case, Inputs, Outputs, Size, expect_equal, params, poisoned
 
 
 def make(size: Size) -> Case:
-    rows, length = {"small": (5, 2_500), "full": (10_560, 10_000)}[size]
+    rows, length = {"small": (5, 2_500), "medium": (3_300, 10_000), "full": (10_560, 10_000)}[size]
     values = np.random.default_rng(14).integers(0, 1 << 32, (rows, length), np.uint32)
     p = params(quads=np.uint32(length // 4))
     return Case(

@@ -19,7 +19,7 @@ N = 8
 
 
 def make(size: Size) -> Case:
-    n = {"small": 501, "full": 1_000_000}[size]
+    n = {"small": 501, "medium": 230_000, "full": 1_000_000}[size]
     systems = np.random.default_rng(17).uniform(-1, 1, (N, N + 1, n))
     return Case(
         (ceil_div(n, 64), 1, 1),
