@@ -11,13 +11,16 @@ import re
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 FAR = 15
+PAIRS_IN_A_KERNEL = 400
 
+# A pipe's instructions do not all share its latencies, so each kind is listed.
 # Sources are R4 to R7, UR8 and P2. Writers change R10, R11, P1, UR6 or UP1, which start with other
 # values. A reader leaves its result in R12, or in memory at R2.
 WRITERS = {
@@ -32,10 +35,34 @@ WRITERS = {
         "VIADD R10, R4, 0x3",
         "IMAD R10, R4, R6, R5",
         "FFMA R10, R5, R7, R5",
+        "FADD R10, R5, R7",
+        "FMUL R10, R5, R7",
+        "IMAD.X R10, R4, R6, R5, P2",
+        "IDP.4A.U8.U8 R10, R4, R6, R5",
+        "IADD3.X R10, R4, R6, RZ, P2, !PT",
+        "LEA R10, R4, R6, 0x2",
+        "LEA.HI R10, R4, R6, RZ, 0x2",
+        "VIMNMX R10, R4, R6, PT",
+        "VIADDMNMX R10, R4, R5, R6, PT",
+        "VABSDIFF R10, R4, R6, R5",
+        "IABS R10, R4",
+        "PRMT R10, R4, 0x4321, R6",
+        "SGXT R10, R4, 0x9",
+        "BMSK R10, R5, 0x3",
+        "P2R R10, PR, R4, 0x4",
+        "FMNMX R10, R5, R7, PT",
+        "FSEL R10, R5, R7, P2",
+        "FSET.BF.LT.AND R10, R5, R7, PT",
         "HADD2 R10, R5, R7",
+        "HMUL2 R10, R5, R7",
+        "HFMA2 R10, R5, R7, R5",
+        "HADD2.F32 R10, -RZ, R5.H1_H1",
+        "HMNMX2 R10, R5, R7, PT",
+        "HSET2.LT.AND R10, R5, R7, PT",
         "IMAD.HI.U32 R10, R4, R6, RZ",
         "IMAD.WIDE.U32 R10, R4, R6, RZ",
         "DFMA R10, R4, R6, R4",
+        "DMUL R10, R4, R6",
         "CS2R R10, SRZ",
         "VOTE.ANY R10, PT, P2",
     ],
@@ -53,18 +80,50 @@ WRITERS = {
     "UR6": [
         "UIADD3 UR6, UR8, 0x5, URZ",
         "UIMAD UR6, UR8, UR8, URZ",
+        "UIMAD.WIDE.U32 UR6, UR8, 0x5, URZ",
+        "ULOP3.LUT UR6, UR8, 0x5, URZ, 0x3c, !UPT",
+        "USHF.L.U32 UR6, UR8, 0x2, URZ",
+        "ULEA UR6, UR8, UR8, 0x2",
+        "USEL UR6, UR8, 0x7, UPT",
+        "UPRMT UR6, UR8, 0x123, URZ",
+        "UPOPC UR6, UR8",
+        "UFLO.U32 UR6, UR8",
+        "UBREV UR6, UR8",
         "UMOV UR6, 0x3fe12345",
         "ULDC UR6, c[0x0][0x0]",
         "R2UR UR6, R9",
         "VOTEU.ANY UR6, UPT, P2",
     ],
-    "UP1": ["UISETP.NE.AND UP1, UPT, UR8, URZ, UPT"],
+    "UP1": [
+        "UISETP.NE.AND UP1, UPT, UR8, URZ, UPT",
+        "UIADD3 UR14, UP1, UR8, 0xffffffff, URZ",
+        "UPLOP3.LUT UP1, UPT, UPT, UPT, UPT, 0x80, 0x0",
+        "VOTEU.ANY UP1, PT",
+    ],
 }
 WORD_READERS = [
     "IADD3 R12, $, R4, RZ",
     "IMAD R12, R4, $, R6",
     "FFMA R12, R5, R7, $",
+    "VIADD R12, $, 0x3",
+    "IDP.4A.U8.U8 R12, $, R6, R5",
+    "IMAD.HI.U32 R12, $, R6, RZ",
+    "LOP3.LUT R12, R4, $, RZ, 0x3c, !PT",
+    "SHF.L.W.U32.HI R12, R4, 0x1, $",
+    "LEA R12, $, R4, 0x1",
+    "PRMT R12, $, 0x123, R4",
+    "VIMNMX R12, $, R4, PT",
+    "IABS R12, $",
+    "FMNMX R12, $, R5, PT",
+    "ISETP.EQ.AND P3, PT, $, 0x12345678, PT | SEL R12, R4, R6, P3",
+    "I2FP.F32.S32 R12, $",
+    "F2FP.F16.F32.PACK_AB R12, $, R7",
     "HADD2 R12, $, R7",
+    "HFMA2 R12, R5, R7, $",
+    "HADD2.F32 R12, -RZ, $.H1_H1",
+    "HMNMX2 R12, $, R7, PT",
+    "HSET2.LT.AND R12, $, R4, PT",
+    "HSETP2.LT.AND P3, PT, $, R4, PT | SEL R12, R4, R6, P3",
     "IMAD.WIDE.U32 R12, $, R4, RZ",
     "POPC R12, $ ; write=0",
     "MUFU.RCP R12, $ ; write=0",
@@ -80,6 +139,10 @@ READERS = {
     "P1": [
         "SEL R12, R4, R6, P1",
         "IMAD.X R12, R4, 0x1, R6, P1",
+        "IADD3.X R12, R4, R6, RZ, P1, !PT",
+        "FMNMX R12, R5, R7, P1",
+        "HMNMX2 R12, R5, R7, P1",
+        "P2R R12, PR, RZ, 0x2",
         "PLOP3.LUT P3, PT, P1, PT, PT, 0x80, 0x0 | SEL R12, R4, R6, P3",
         "DSETP.NE.AND P3, PT, R4, R6, P1 | SEL R12, R4, R6, P3",
         "VOTE.ANY R12, PT, P1",
@@ -92,12 +155,21 @@ READERS = {
         "IADD3 R12, R4, UR6, RZ",
         "IMAD R12, R4, UR6, R6",
         "FFMA R12, R5, UR6, R7",
+        "IMAD.WIDE.U32 R12, R4, UR6, RZ",
+        "HADD2 R12, R5, UR6",
+        "HADD2.F32 R12, -RZ, UR6.H0_H0",
+        "I2FP.F32.S32 R12, UR6",
         "DADD R12, R4, UR6",
         "POPC R12, UR6 ; write=0",
         "UIADD3 UR12, UR6, 0x1, URZ | MOV R12, UR12",
+        "UIMAD UR12, UR6, UR8, URZ | MOV R12, UR12",
+        "UIMAD.WIDE.U32 UR12, UR6, UR8, URZ | MOV R12, UR12",
+        "UPOPC UR12, UR6 | MOV R12, UR12",
+        "UMOV UR12, UR6 | MOV R12, UR12",
     ],
     "UP1": [
         "USEL UR12, UR8, 0x7, UP1 | MOV R12, UR12",
+        "UIADD3.X UR12, UR8, URZ, URZ, UP1, !UPT | MOV R12, UR12",
         "PLOP3.LUT P3, PT, PT, PT, UP1, 0x80, 0x0 | SEL R12, R4, R6, P3",
     ],
 }
@@ -182,6 +254,22 @@ def find_distance(coral: str, pair: Pair) -> None:
         pair.distance = int(needed[1])
 
 
+def find_wrong(options: argparse.Namespace, pairs: list[Pair]) -> list[Pair]:
+    """Return the pairs whose values change with their distance."""
+    wrong = np.zeros(len(pairs), bool)
+    # The emulator goes first, so that no card sees a kernel with a hazard.
+    shapes = ("emu", 1, 32), (options.device, 1, 32), (options.device, options.groups, 512)
+    for device, groups, threads in shapes:
+        results = []
+        for far in False, True:
+            error, data = launch(options.coral, device, pairs, far, groups, threads)
+            if error:
+                sys.exit(error)
+            results.append(np.frombuffer(data, np.uint32).reshape(-1, len(pairs)))
+        wrong |= (results[0] != results[1]).any(axis=0)
+    return [pairs[index] for index in np.flatnonzero(wrong)]
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--coral", default="coral", help="on PATH, or an absolute path")
@@ -196,30 +284,20 @@ def main() -> int:
         for writer in writers
         for reader in READERS[register]
     ][:: options.every]
-    for pair in pairs:
-        find_distance(options.coral, pair)
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda pair: find_distance(options.coral, pair), pairs))
     if options.write:
         options.write.write_text(write_kernel(pairs, False))
 
-    wrong = np.zeros(len(pairs), bool)
-    # The emulator goes first, so that no card sees a kernel with a hazard.
-    for device, *shape in (
-        ("emu", 1, 32),
-        (options.device, 1, 32),
-        (options.device, options.groups, 512),
-    ):
-        results = []
-        for far in False, True:
-            error, data = launch(options.coral, str(device), pairs, far, *map(int, shape))
-            if error:
-                sys.exit(error)
-            results.append(np.frombuffer(data, np.uint32).reshape(-1, len(pairs)))
-        wrong |= (results[0] != results[1]).any(axis=0)
-    for index in np.flatnonzero(wrong):
-        pair = pairs[index]
+    wrong = [
+        pair
+        for first in range(0, len(pairs), PAIRS_IN_A_KERNEL)
+        for pair in find_wrong(options, pairs[first : first + PAIRS_IN_A_KERNEL])
+    ]
+    for pair in wrong:
         print(f"{pair.distance} cycles are too few from '{pair.writer}' to '{pair.reader}'")
-    print(f"{len(pairs) - wrong.sum()} passed, {wrong.sum()} failed")
-    return int(wrong.any())
+    print(f"{len(pairs) - len(wrong)} passed, {len(wrong)} failed")
+    return int(bool(wrong))
 
 
 if __name__ == "__main__":

@@ -37,6 +37,7 @@ constexpr LatencyTables sm90Least = {
   .guard =            { 13,  0,  0, 13, 13, 14,  1,  1,  0, 11,  5, 13,  0,  0,  0},
   .predicateFromR2P = {  5,  5,  5,  5, 13, 13,  5, 13,  5,  5, 13,  5,  5, 13,  5},
   .wideHalfGain = 2,
+  .hasSplitF16 = true,
   .writeAfterWrite = {
     {ALU,             {  1,  1,  1,  1,  1,  1,  6,  6,  6,  0,  0,  0,  0,  0,  0}},
     {FMA,             {  1,  1,  1,  1,  1,  1,  6,  6,  6,  0,  0,  0,  0,  0,  0}},
@@ -133,6 +134,7 @@ constexpr MinedRow sm120Rows[] = {
 /// All but the distances, which are left empty.
 constexpr LatencyTables describePipes(unsigned sm) {
   LatencyTables t{.wideHalfGain = 2,
+                  .hasSplitF16 = sm >= 80,
                   .kinds = sm90.kinds,
                   .issueInterval = sm90.issueInterval,
                   .typicalLatency = sm90.typicalLatency,

@@ -119,6 +119,8 @@ struct LatencyTables {
   PerPipe predicateFromR2P;
   /// IMAD.WIDE handles its low words this much earlier than its high words.
   uint8_t wideHalfGain;
+  /// The F16 pipe is three units, and a result is early only within its own.
+  bool hasSplitF16;
 
   LatencyMatrix writeAfterWrite;
   LatencyMatrix writeAfterRead;

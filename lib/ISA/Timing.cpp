@@ -21,6 +21,18 @@ static bool isWideMultiply(Opcode opcode) {
   return opcode == Opcode::IMAD_WIDE || opcode == Opcode::IMAD_WIDE_X;
 }
 
+static bool comparesF16(Opcode opcode) {
+  return opcode == Opcode::HMNMX2 || opcode == Opcode::HSETP2 ||
+         opcode == Opcode::HSET2;
+}
+
+/// Of two instructions in the F16 pipe: both compute, or both compare. Widening
+/// to f32 is neither.
+static bool shareF16Unit(Opcode writer, Opcode reader) {
+  return writer != Opcode::HADD2_F32 && reader != Opcode::HADD2_F32 &&
+         comparesF16(writer) == comparesF16(reader);
+}
+
 static Cell findPredicateCell(const LatencyTables &tables, Access write,
                               Access read) {
   Pipe from = tables.getPipe(write.opcode), to = tables.getPipe(read.opcode);
@@ -48,6 +60,9 @@ static Cell findValueCell(const LatencyTables &tables, Access write,
   if (read.opcode == Opcode::HFMA2_MMA && from == Pipe::F64 &&
       write.opcode != Opcode::HFMA2_MMA)
     to = Pipe::F16;
+  if (from == Pipe::F16 && to == Pipe::F16 && tables.hasSplitF16 &&
+      !shareF16Unit(write.opcode, read.opcode))
+    to = Pipe::ALU;
 
   bool isEarlyResult =
       isWideMultiply(write.opcode) && write.part == 0 && to == Pipe::ALU;

@@ -86,6 +86,14 @@ TEST_F(Emulator, StallCounts) {
         "13");
   check("read after write",
         "UIADD3 UR4, URZ, 0x1, URZ ; {stall=$}\nMOV R5, UR4", "5", "6");
+  // An H100 forwards a half only to the unit that made it.
+  for (auto [reader, early, enough] :
+       {std::tuple{"HMUL2 R6, R5, R5", "3", "4"},
+        {"HADD2.F32 R6, -RZ, R5.H0_H0", "4", "5"},
+        {"HMNMX2 R6, R5, RZ, PT", "4", "5"}})
+    check("read after write",
+          std::string("HADD2 R5, RZ, RZ ; {stall=$}\n") + reader, early,
+          enough);
   check("write after write", "DADD R4, RZ, 1 ; {stall=$}\nMOV R5, RZ", "2",
         "3");
   check("write after read", "MOV R5, R4 ; {stall=$}\nS2R R4, SR_LANEID", "1",
