@@ -19,6 +19,7 @@ import struct
 import subprocess
 import sys
 import tempfile
+import traceback
 from pathlib import Path
 from typing import Any
 
@@ -209,6 +210,8 @@ def serve(emulator: Emulator, listener: socket.socket, command: subprocess.Popen
             try:
                 signal.alarm(SECONDS_PER_LAUNCH)
                 serve_launch(emulator, connection)
+            except Exception:
+                traceback.print_exc()
             finally:
                 os._exit(0)
 

@@ -10,7 +10,9 @@
 
 namespace coral::test {
 
-constexpr uint64_t firstAddress = 0x200000, endAddress = uint64_t(1) << 47;
+// An outside emulator maps these addresses in its own process, whose heap may
+// start anywhere in the first GiB.
+constexpr uint64_t firstAddress = 0x80000000, endAddress = uint64_t(1) << 47;
 constexpr uint32_t onHost = 2, onCard = 4, computeEngine = 1, copyEngine = 2;
 
 uint32_t FakeAMDGPU::coreOf(std::string_view target) {
