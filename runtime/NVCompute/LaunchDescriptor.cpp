@@ -14,7 +14,7 @@ namespace {
 
 // Values of the QMD's fields.
 constexpr unsigned gridOfBlocks = 2;
-constexpr unsigned membarSystem = 1;
+constexpr unsigned membarSystem = 1, membarGPU = 3;
 constexpr unsigned semaphoreOfTwoWords = 2;
 constexpr unsigned prefetchAndScheduleSuccessor = 0b1'001'1;
 
@@ -161,10 +161,14 @@ static void describeProgram(Writer &out, const QMDLayout &qmd,
 
 static void describeOrder(Writer &out, const QMDLayout &qmd,
                           const Placement &placement) {
-  // Together these let a launch see what the one before it wrote. A membar
-  // that is only GPU-wide takes just as long on an H100.
+  // Together these let a launch see what the one before it wrote. Without the
+  // membar Hopper does miss writes: the benchmark's trial "order" shows it.
+  // Inside a chain the settings are those of libcuda's graphs; the last launch
+  // makes all writes visible to the host.
   out.set(qmd.invalidateDataCaches, 0xf);
-  out.set(qmd.membarType, membarSystem);
+  bool isChased = placement.successor && qmd.membarChasing;
+  out.set(qmd.membarType, isChased ? membarGPU : membarSystem);
+  out.set(qmd.membarChasing, isChased);
   if (placement.successor) {
     out.set(qmd.successorControl, prefetchAndScheduleSuccessor);
     out.set(qmd.successorAddress, placement.successor);

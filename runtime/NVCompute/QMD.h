@@ -37,6 +37,8 @@ struct QMDLayout {
   /// Texture headers, samplers, texture data and shader data.
   Field invalidateDataCaches;
   Field membarType;
+  /// Lets the successor follow on the heels of the membar.
+  Field membarChasing;
   std::array<Field, 3> grid, block;
   Field registers, barriers, localHighBytes;
   Field sharedBytes, leastSharedConfig, greatestSharedConfig,
@@ -128,6 +130,7 @@ inline constexpr QMDLayout qmd40{
     .samplerViaHeader{569, 569},
     .invalidateDataCaches{605, 602},
     .membarType{1137, 1136},
+    .membarChasing{382, 382},
     .grid{{{1055, 1024}, {1071, 1056}, {1103, 1088}}},
     .block{{{1167, 1152}, {1183, 1168}, {1199, 1184}}},
     .registers{1208, 1200},

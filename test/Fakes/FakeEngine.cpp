@@ -222,7 +222,8 @@ void FakeEngine::launchChain(const World &world) {
   for (bool chained = false; next && !dead && !hung; chained = true) {
     FakeQMD qmd =
         FakeQMD::read(chip, world.resolve(next, FakeQMD::bytesOn(chip)).data());
-    require(qmd.membar == 1, "a launch makes its writes visible");
+    require(qmd.membar == 1 || (qmd.membar == 3 && qmd.successor),
+            "a launch's writes reach its successor, or else the whole system");
     launch(world, qmd, chained);
     next = qmd.successor;
     if (auto [address, value] = qmd.release; address && !dead) {

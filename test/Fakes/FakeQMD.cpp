@@ -88,6 +88,7 @@ static void readHopper(Block &bits, const FakeChip &chip, FakeQMD &qmd) {
   bits.expectBits(569, 568, 3);
   bits.expectBits(605, 602, 0xf);
   qmd.membar = bits.bits(1137, 1136);
+  bits.expectBits(382, 382, qmd.membar == 3);
   qmd.grid = readExtents(bits, 1024, 32, 32);
   qmd.block = readExtents(bits, 1152, 16, 16);
   qmd.registers = bits.bits(1208, 1200);
