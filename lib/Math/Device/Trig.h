@@ -46,6 +46,16 @@ CORAL_INLINE bool isReduced(Angle angle, double x) {
          (abs(coarse(angle.r())) >= abs(coarse(x)) * 0x1p-6F);
 }
 
+/// Reduces |x| < 2^32 with 159 bits of pi. Twiddle factors need this often, for
+/// their angles include the multiples of pi / 2.
+CORAL_INLINE Angle reduceClosely(double x) {
+  Whole j = nearestWhole(x, trigStepsPerRadian);
+  Pair low = exactProduct(j.value, -trigStep.lo);
+  Pair r = exactSum(fma(j.value, -trigStep.hi, x), low.hi);
+  return {u32(j.bits), r.hi,
+          r.lo + fma(j.value, -trigStepRest, low.lo) - cellShift(j.bits)};
+}
+
 /// Reduces a finite x >= 2^-10 by Payne and Hanek's method: of x / (2 pi), only
 /// 192 bits of the constant reach the fraction. Of that, 139 bits are right,
 /// and no double cancels more than 64.
@@ -117,7 +127,8 @@ template <double (&Function)(Angle), bool Odd>
 CORAL_RARE double trigRare(double x) {
   if (!isFinite(x))
     return notANumber;
-  double result = Function(reduceAnyAngle(abs(x)));
+  double result = Function(isBelow(x, 0x1p32) ? reduceClosely(abs(x))
+                                              : reduceAnyAngle(abs(x)));
   return Odd && x < 0 ? -result : result;
 }
 

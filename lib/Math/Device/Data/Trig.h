@@ -9,6 +9,7 @@
 namespace coral::libm {
 
 inline constexpr Pair trigStep = {0x1.921fb54442d18p-4, 0x1.1a62633145c07p-58};
+inline constexpr double trigStepRest = -0x1.f1976b7ed8fbcp-114;
 inline constexpr double trigStepsPerRadian = 0x1.45f306dc9c883p3;
 
 /// sin(r) = r + r^3 P(r^2) for |r| <= pi / 64. The relative error is below
