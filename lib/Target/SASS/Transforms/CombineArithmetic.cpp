@@ -104,6 +104,32 @@ static bool fuseAddition(const Function &function, Inst &inst, BlockId block,
   return false;
 }
 
+/// Folds a sum into the minimum or maximum that takes it, as in a clamp.
+static void fuseBound(const Function &function, Inst &inst, BlockId block,
+                      DefUse &defUse) {
+  if (!inst.is(Opcode::VIMNMX) || inst.isGuarded() ||
+      !function.chip->has(Opcode::VIADDMNMX))
+    return;
+  for (unsigned side : {0, 1}) {
+    Operand sum = inst.sources()[side], bound = inst.sources()[!side];
+    Inst *def = defUse.getDef(sum);
+    SmallVector<Operand, 4> terms = getTerms(def);
+    if (terms.size() != 2 || defUse.uses[sum.getValue()] != 1 ||
+        defUse.blocks[sum.getValue()] != block)
+      continue;
+    for (unsigned first : {0, 1})
+      if (Inst fused =
+              makeInst(Opcode::VIADDMNMX, inst.modifiers,
+                       {terms[first], terms[!first], bound, inst.sources()[2]},
+                       inst.operands[0]);
+          isLegal(function, fused)) {
+        defUse.replace(inst, fused);
+        defUse.release(*def);
+        return;
+      }
+  }
+}
+
 /// A shifted addend frees the multiplier's slot for a constant.
 static void useShiftAndAdd(const Function &function, Inst &inst) {
   if (!inst.is(Opcode::IMAD) || inst.isGuarded())
@@ -135,6 +161,7 @@ void sass::combineArithmetic(Function &function) {
     for (Inst &inst : block.insts) {
       while (fuseAddition(function, inst, id, defUse)) {
       }
+      fuseBound(function, inst, id, defUse);
       useShiftAndAdd(function, inst);
     }
   removeDeadCode(function);
