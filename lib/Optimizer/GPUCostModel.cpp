@@ -49,6 +49,18 @@ bool indexesArray(const Loop &loop, ScalarEvolution &evolution) {
   return false;
 }
 
+/// Whether a loop's branches all stay inside it until its end, and it calls
+/// nothing.
+bool isPlain(const Loop &loop) {
+  return loop.getExitingBlock() == loop.getLoopLatch() &&
+         none_of(loop.blocks(), [](BasicBlock *block) {
+           return any_of(*block, [](Instruction &inst) {
+             auto *call = dyn_cast<CallInst>(&inst);
+             return call && (call->isConvergent() || !call->getIntrinsicID());
+           });
+         });
+}
+
 class GPUCostModel : public TargetTransformInfoImplCRTPBase<GPUCostModel> {
   using Base = TargetTransformInfoImplCRTPBase<GPUCostModel>;
 
@@ -93,6 +105,12 @@ public:
 
 } // namespace
 
+bool coral::isAmongActiveLanes(const CallInst &call) {
+  auto *mask = dyn_cast<IntrinsicInst>(call.getArgOperand(0));
+  return mask && mask->getIntrinsicID() == Intrinsic::nvvm_activemask &&
+         mask->getNextNode() == &call;
+}
+
 InstructionUniformity
 GPUCostModel::getInstructionUniformity(const Value *value) const {
   auto divergentIf = [](bool divergent) {
@@ -132,7 +150,7 @@ GPUCostModel::getInstructionUniformity(const Value *value) const {
   case Intrinsic::nvvm_vote_all_sync:
   case Intrinsic::nvvm_vote_any_sync:
     // Lanes that pass one mask get one answer.
-    return isa<Constant>(call->getArgOperand(0))
+    return isa<Constant>(call->getArgOperand(0)) || isAmongActiveLanes(*call)
                ? InstructionUniformity::AlwaysUniform
                : InstructionUniformity::Default;
   case Intrinsic::not_intrinsic:
@@ -147,6 +165,10 @@ void GPUCostModel::getUnrollingPreferences(
     TTI::UnrollingPreferences &preferences, OptimizationRemarkEmitter *) const {
   preferences.Threshold =
       indexesArray(*loop, evolution) ? arrayUnrollSize : fullUnrollSize;
+  // Full unrolling ignores AllowPeeling, and peels within this threshold.
+  if (unsigned trips = evolution.getSmallConstantMaxTripCount(loop);
+      !trips || trips > preferences.Threshold)
+    preferences.Threshold = 0;
   preferences.MaxIterationsCountToAnalyze = 0;
   preferences.UpperBound = true;
   unsigned factor =
@@ -154,11 +176,13 @@ void GPUCostModel::getUnrollingPreferences(
           unrollAttribute, 1);
   preferences.PartialThreshold = factor * partialUnrollSize;
   preferences.Partial = preferences.Runtime =
-      loop->isInnermost() && loop->getNumBlocks() == 1;
+      loop->isInnermost() && (loop->getNumBlocks() == 1 || isPlain(*loop));
   // Copies of pure arithmetic take no more registers, as hoisted loads would.
-  if (none_of(*loop->getHeader(),
+  if (loop->getNumBlocks() == 1 &&
+      none_of(*loop->getHeader(),
               std::mem_fn(&Instruction::mayReadOrWriteMemory)))
     factor *= 2;
+  preferences.UnrollRemainder = factor <= 4;
   preferences.MaxCount = preferences.DefaultUnrollRuntimeCount = factor;
 }
 

@@ -70,6 +70,10 @@ void coral::optimizeModule(Module &module, const TargetOptions &options) {
   if (options.optLevel >= 2)
     llvm::append_values(passes, "gvn<no-pre;no-load-pre>", "dse",
                         "loop-mssa(licm<allowspeculation>)");
+  if (options.optLevel >= 3 && options.chip.starts_with("sm_") &&
+      !is_contained(options.switches, "disable=version") && hasLoops(module))
+    llvm::append_values(passes, "loop-simplify,lcssa,coral-version-loops",
+                        "early-cse,adce", combine);
   if (unsigned factor = getUnrollFactor(options).value_or(1);
       factor > 1 && options.optLevel >= 3 && options.chip != "cpu") {
     for (Function &function : module)

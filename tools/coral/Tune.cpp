@@ -89,8 +89,8 @@ static std::vector<Switches> getChoices(const isa::Chip &chip) {
       {"unroll=1", "unroll=2", "unroll=8", "unroll=16"}, {}};
   for (unsigned budget : budgets)
     choices.back().push_back(concat("register-budget=", budget));
-  for (const char *pass : {"prefetch", "skew", "order", "hoist", "constants",
-                           "balance", "uniform", "predicate"})
+  for (const char *pass : {"version", "prefetch", "skew", "order", "hoist",
+                           "constants", "balance", "uniform", "predicate"})
     choices.push_back({concat("disable=", pass)});
   return choices;
 }

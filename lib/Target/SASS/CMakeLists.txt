@@ -6,7 +6,7 @@ coral_add_library(CoralSASS LAYER LLVM
     IR/Builder.cpp IR/ControlFlow.cpp IR/Legality.cpp IR/Liveness.cpp IR/MachineIR.cpp
     IR/Parser.cpp IR/Printer.cpp IR/Verifier.cpp
     Prepare/ExpandCopies.cpp Prepare/LowerGenericPointers.cpp
-    Prepare/ExpandDivisions.cpp Prepare/ExpandOperations.cpp Prepare/MergeAccesses.cpp
+    Prepare/ExpandDivisions.cpp Prepare/ExpandOperations.cpp Prepare/MergeAccesses.cpp Prepare/MergeCounters.cpp
     Prepare/PrefetchLoads.cpp Prepare/Prepare.cpp Prepare/SkewSharedMemory.cpp
     Prepare/SplitAddresses.cpp
     Schedule/DependenceGraph.cpp Schedule/Schedule.cpp

@@ -14,8 +14,8 @@ using llvm::StringRef;
 constexpr unsigned leastRegisters = 16;
 
 constexpr StringRef optionalPasses[] = {
-    "addresses", "prefetch", "skew",  "constants", "combine", "predicate",
-    "uniform",   "balance",  "order", "hoist",     "schedule"};
+    "addresses", "prefetch", "skew",  "constants", "combine",  "predicate",
+    "uniform",   "balance",  "order", "hoist",     "schedule", "version"};
 
 Result<Options> Options::parse(const TargetOptions &target) {
   Options options;

@@ -206,7 +206,7 @@ static std::vector<Group> collect(BasicBlock &block) {
     }
     auto [base, offset] =
         sass::splitConstantOffset(*access->pointer, block.getDataLayout());
-    Group home{base, getUnderlyingObject(base, 0), access->guard,
+    Group home{base, getUnderlyingObjectAggressive(base), access->guard,
                access->stored != nullptr};
     Member member{*access, offset, access->getBytes(), unsigned(position)};
     erase_if(open, [&](size_t index) {

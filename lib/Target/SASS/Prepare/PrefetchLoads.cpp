@@ -185,10 +185,11 @@ static unsigned chooseBatch(const Loop &loop, unsigned bytes) {
         return call && (call->isConvergent() || !call->getIntrinsicID());
       }))
     return 1;
-  return std::min<unsigned>(
-      mostBytes / bytes,
+  unsigned factor =
       loop.getHeader()->getParent()->getFnAttributeAsParsedInteger(
-          unrollAttribute, 1));
+          unrollAttribute, 1);
+  // Single words need twice the loads to fill the bus.
+  return std::min(mostBytes / bytes, factor > 1 ? 2 * factor : 1);
 }
 
 /// Moves the loads of an unrolled loop, which is a chain of exiting blocks, to

@@ -114,6 +114,7 @@ static Status optimizeAccesses(Module &module,
       "function(early-cse,loop-mssa(licm<allowspeculation>),adce)";
   allowSpeculatedEstimates(module);
   forEachDefinition(module, sass::splitAddresses);
+  forEachDefinition(module, sass::mergeCounters);
   CORAL_TRY(runPasses(module, shareAndHoist));
   forEachDefinition(module, scalarizeMaskPhis);
   forEachDefinition(module, sass::mergeAccesses);

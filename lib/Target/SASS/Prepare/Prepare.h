@@ -29,6 +29,9 @@ void expandOperations(llvm::Function &function);
 /// its loop-invariant terms outwards, plus a constant.
 void splitAddresses(llvm::Function &function);
 
+/// Replaces a loop's counter by another with the same start and step.
+void mergeCounters(llvm::Function &function);
+
 /// Joins accesses at consecutive offsets into 64-bit and 128-bit ones.
 void mergeAccesses(llvm::Function &function);
 

@@ -161,11 +161,21 @@ Value *LinearAddress::build(IRBuilderBase &builder, const LoopInfo &loops) {
 void sass::splitAddresses(Function &function) {
   DominatorTree dominators(function);
   LoopInfo loops(dominators);
-  for (Instruction &inst : instructions(function))
+  auto split = [&](Value *pointer, Instruction *before) {
+    IRBuilder<> builder(before);
+    return LinearAddress(pointer, function.getDataLayout())
+        .build(builder, loops);
+  };
+  for (Instruction &inst : instructions(function)) {
     if (Use *pointer = findPointer(inst);
-        pointer && isa<GetElementPtrInst>(pointer->get())) {
-      IRBuilder<> builder(&inst);
-      pointer->set(LinearAddress(*pointer, function.getDataLayout())
-                       .build(builder, loops));
-    }
+        pointer && isa<GetElementPtrInst>(pointer->get()))
+      pointer->set(split(*pointer, &inst));
+    // An unrolled loop moves its pointer in one step, not in one for each copy.
+    if (isa<PHINode>(inst) && inst.getType()->isPointerTy() &&
+        loops.isLoopHeader(inst.getParent()))
+      for (Value *next : inst.operand_values())
+        if (auto *step = dyn_cast<GetElementPtrInst>(next);
+            step && getUnderlyingObject(step, 0) == &inst)
+          step->replaceAllUsesWith(split(step, step));
+  }
 }

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Select/Selector.h"
+#include "coral/Optimizer/GPUCostModel.h"
 
 #include "llvm/IR/IntrinsicsNVPTX.h"
 
@@ -21,7 +22,8 @@ Operand Selector::syncWarp(llvm::Value *mask) {
 
 /// Lanes outside the mask may be running along, so their votes are dropped.
 Parts Selector::selectVote(llvm::IntrinsicInst &call) {
-  Operand mask = syncWarp(call.getArgOperand(0)),
+  Operand mask = isAmongActiveLanes(call) ? Operand::imm(UINT32_MAX)
+                                          : syncWarp(call.getArgOperand(0)),
           vote = getOne(call.getArgOperand(1));
   bool isBallot = call.getIntrinsicID() == Intrinsic::nvvm_vote_ballot_sync;
   bool isAll = call.getIntrinsicID() == Intrinsic::nvvm_vote_all_sync;
