@@ -14,7 +14,7 @@ coral_add_library(CoralSASS LAYER LLVM
     Select/SelectMemory.cpp Select/SelectWarp.cpp Select/Selector.cpp
     Select/SelectPTX.cpp
     Transforms/BalancePipes.cpp Transforms/CombineArithmetic.cpp Transforms/CombineLogic.cpp
-    Transforms/HoistConstants.cpp Transforms/Legalize.cpp Transforms/Predicate.cpp
+    Transforms/GuardUpdates.cpp Transforms/HoistConstants.cpp Transforms/Legalize.cpp Transforms/Predicate.cpp
     Transforms/Reconverge.cpp Transforms/Simplify.cpp Transforms/UniformDatapath.cpp
     Transforms/LoadConstants.cpp Transforms/Substitute.cpp
     Options.cpp Pipeline.cpp SASSTarget.cpp

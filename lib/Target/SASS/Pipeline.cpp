@@ -93,6 +93,7 @@ Status Pipeline::runPass(StringRef name, Function &function) {
   } else if (name == "combine") {
     combineLogic(function);
     combineArithmetic(function);
+    guardUpdates(function);
   } else if (name == "predicate") {
     predicate(function);
   } else if (name == "reconverge") {

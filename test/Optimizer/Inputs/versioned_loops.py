@@ -3,7 +3,6 @@
 import operator
 import random
 import subprocess
-import sys
 
 import numpy as np
 
@@ -92,8 +91,9 @@ def main():
             command = (
                 f"coral run k.wgsl --device emu --groups {len(cases) // threads} --bind 0:0=short"
             )
-            command += f" --bind 0:1=long --bind 0:2=cases --bind 0:3=zeros:{4 * len(cases)} --save 0:3=out"
-            subprocess.run([*command.split(), *sys.argv[1:]], check=True, stdout=subprocess.DEVNULL)
+            command += " --bind 0:1=long --bind 0:2=cases --save 0:3=out"
+            command += f" --bind 0:3=zeros:{4 * len(cases)}"
+            subprocess.run(command.split(), check=True, stdout=subprocess.DEVNULL)
             for case, result in zip(cases, np.fromfile("out", np.uint32), strict=True):
                 assert result == evaluate(loop, case), (loop, case)
         listing = subprocess.check_output("coral compile k.wgsl --target sm_90 --emit asm".split())

@@ -22,6 +22,9 @@ void removeDeadCode(Function &function);
 /// Folds additions into addresses, IADD3, IMAD and LEA.
 void combineArithmetic(Function &function);
 
+/// Runs a floating-point update under a guard, where a SEL chose its result.
+void guardUpdates(Function &function);
+
 /// Folds bitwise logic into LOP3 and PLOP3, and predicate logic into compares.
 void combineLogic(Function &function);
 
