@@ -179,6 +179,9 @@ Pipeline::allocate(Function function, const binary::KernelInfo *kernel) {
                        unsigned(budget)};
     } else if (budget == most || target > pressure) {
       margin += std::clamp(excess, 1, std::max(2, budget / 16)) + margin / 2;
+      // The tightest schedule has its turn before anything spills.
+      if (budget == most && target > pressure)
+        margin = std::min(margin, budget - reserved - pressure);
     } else {
       budget = plan.roundUp(budget + excess);
       margin = 0;

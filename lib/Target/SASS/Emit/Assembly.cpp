@@ -17,8 +17,49 @@ AssemblyLine &AssemblyBuilder::emit(Opcode opcode, Modifiers modifiers,
       AssemblyLine{{opcode, modifiers, guard, operands}, source});
 }
 
+static bool clears(const isa::Instruction &instruction, Op reg) {
+  const isa::OperandList &operands = instruction.operands;
+  return (instruction.opcode == Opcode::MOV ||
+          instruction.opcode == Opcode::IMAD) &&
+         instruction.guard.isTrue() && operands[0] == reg &&
+         std::all_of(operands.begin() + 1, operands.end(),
+                     [](Op source) { return source == Op::rz(); });
+}
+
+static bool touches(const isa::Instruction &instruction, Op reg) {
+  for (auto [position, operand] : llvm::enumerate(instruction.operands))
+    if (operand.kind == reg.kind && operand.isAllocated() &&
+        reg.value - operand.value <
+            isa::getWidth(instruction.opcode, instruction.modifiers, position))
+      return true;
+  return false;
+}
+
+/// CS2R clears a pair. If the other half of `reg`'s has just been cleared, and
+/// nothing since has used `reg`, that instruction does both.
+static bool clearWithNeighbour(MutableArrayRef<AssemblyLine> code, Op reg) {
+  constexpr size_t reach = 32;
+  for (AssemblyLine &line : llvm::reverse(code.take_back(reach))) {
+    isa::Instruction &earlier = line.instruction;
+    if (isa::getProperties(earlier.opcode).pipe == isa::Pipe::Branch ||
+        touches(earlier, reg))
+      return false;
+    if (clears(earlier, Op::reg(reg.value ^ 1))) {
+      earlier = {.opcode = Opcode::CS2R,
+                 .operands = {Op::reg(reg.value & ~1U),
+                              Op::of(OperandKind::Special,
+                                     unsigned(isa::SpecialReg::Zero))}};
+      return true;
+    }
+  }
+  return false;
+}
+
 void AssemblyBuilder::emitMove(Move move) {
   auto [to, from] = move;
+  if (to.kind == OperandKind::Reg && from == Op::rz() &&
+      clearWithNeighbour(code, to))
+    return;
   if (to.isPredicate()) {
     Op yes = Op::of(to.kind, isa::truePredicate);
     emit(to.kind == OperandKind::Pred ? Opcode::PLOP3 : Opcode::UPLOP3, {},

@@ -219,6 +219,10 @@ std::optional<unsigned> sass::findSourcesToMove(const Function &function,
       movable |= 1 << index;
   }
 
+  // Unrolled code multiplies one parameter by many numbers.
+  bool sharesConstant = inst.is(Opcode::IMAD) &&
+                        inst.sources()[0].isConstant() &&
+                        inst.sources()[1].isConstant();
   std::optional<unsigned> best;
   unsigned bestCost = ~0U;
   for (unsigned mask = 0; bestCost != 0; mask = (mask - movable) & movable) {
@@ -226,7 +230,7 @@ std::optional<unsigned> sass::findSourcesToMove(const Function &function,
     unsigned cost = 0;
     for (auto [index, operand] : llvm::enumerate(inst.operands))
       if (mask >> index & 1)
-        cost += 4 * inst.getWidth(index) + !operand.isImm();
+        cost += 4 * inst.getWidth(index) + (operand.isImm() == sharesConstant);
     if (cost < bestCost &&
         tryOrders(
             inst,

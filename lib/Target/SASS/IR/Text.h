@@ -29,8 +29,8 @@ constexpr std::array<llvm::StringLiteral, numRegClasses> classPrefixes = {
 constexpr std::array<llvm::StringLiteral, 10> pseudoNames = {
     "",      "phi",  "copy",   "arguments", "call",
     "fence", "jump", "branch", "return",    "exit"};
-constexpr std::array<llvm::StringLiteral, 7> swizzleNames = {
-    "", "H0_H0", "H1_H1", "H1", "B1", "B2", "B3"};
+constexpr std::array<llvm::StringLiteral, 11> swizzleNames = {
+    "", "H0_H0", "H1_H1", "H1", "B1", "B2", "B3", "F32", "X4", "X8", "X16"};
 
 } // namespace coral::sass
 

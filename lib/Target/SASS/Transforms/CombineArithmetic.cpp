@@ -5,6 +5,7 @@
 #include "IR/Legality.h"
 #include "Transforms/Passes.h"
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -46,6 +47,49 @@ static bool foldOffset(Inst &inst, DefUse &defUse) {
   return true;
 }
 
+/// Whether a shared address can multiply its base by 4, 8 or 16.
+static bool scalesAddresses(const isa::Chip &chip) {
+  using Op = isa::Operand;
+  Op base = Op::reg(0);
+  base.swizzle = isa::Swizzle::X4;
+  return isa::isEncodable(chip, Opcode::LDS, {},
+                          std::array{Op::rz(), base, Op::urz(), Op::imm(0)});
+}
+
+/// The unguarded IMAD that defines an operand, or null.
+static Inst *getProduct(const Operand &operand, const DefUse &defUse) {
+  Inst *def = operand.hasModifiers() ? nullptr : defUse.getDef(operand);
+  return def && def->is(Opcode::IMAD) && !def->isGuarded() ? def : nullptr;
+}
+
+/// Leaves a product to the addresses, if nothing else needs it.
+static void foldScales(Function &function) {
+  DefUse defUse(function);
+  llvm::MapVector<Inst *, SmallVector<Operand *>> bases;
+  for (Block &block : function.blocks)
+    for (Inst &inst : block.insts)
+      if (unsigned position = inst.getAddressOperand();
+          position != noIndex &&
+          inst.getProperties().space == isa::MemorySpace::Shared)
+        if (Inst *product = getProduct(inst.operands[position], defUse))
+          bases[product].push_back(&inst.operands[position]);
+
+  for (auto &[product, readers] : bases) {
+    Operand index = product->sources()[0], factor = product->sources()[1];
+    if (readers.size() != defUse.uses[product->operands[0].getValue()] ||
+        !index.isValues() || index.hasModifiers() ||
+        !product->sources()[2].isZero())
+      continue;
+    index.swizzle = factor.isImm(4)    ? isa::Swizzle::X4
+                    : factor.isImm(8)  ? isa::Swizzle::X8
+                    : factor.isImm(16) ? isa::Swizzle::X16
+                                       : isa::Swizzle::None;
+    if (index.hasModifiers())
+      for (Operand *reader : readers)
+        *reader = index;
+  }
+}
+
 /// The ways to add `others` within `def`, whose result is added or, if
 /// `negated`, subtracted.
 static SmallVector<Inst, 2> findFusions(const Inst &def, bool negated,
@@ -81,6 +125,13 @@ static SmallVector<Inst, 2> findFusions(const Inst &def, bool negated,
   return {};
 }
 
+/// Such a product needs a move wherever it is, and all the multiples of one
+/// parameter share that.
+static bool multipliesConstants(const Inst &inst) {
+  return inst.is(Opcode::IMAD) && inst.sources()[0].isCBank() &&
+         inst.sources()[1].isImm() && inst.sources()[2].isValues();
+}
+
 static bool fuseAddition(const Function &function, Inst &inst, BlockId block,
                          DefUse &defUse) {
   SmallVector<Operand, 4> terms = getTerms(&inst);
@@ -95,7 +146,7 @@ static bool fuseAddition(const Function &function, Inst &inst, BlockId block,
       SmallVector<Operand, 4> others = terms;
       others.erase(others.begin() + index);
       for (Inst &fused : findFusions(*def, term.neg, others, inst.operands[0]))
-        if (commuteToLegal(function, fused)) {
+        if (commuteToLegal(function, fused) || multipliesConstants(fused)) {
           defUse.replace(inst, fused);
           defUse.release(*def);
           return true;
@@ -130,6 +181,40 @@ static void fuseBound(const Function &function, Inst &inst, BlockId block,
   }
 }
 
+/// (p q) k + (b k + c) becomes (p q + b) k + c. Numbering the invocations of a
+/// grid gives such sums.
+static void takeOutFactor(const Function &function, Inst &inst, BlockId block,
+                          DefUse &defUse) {
+  if (!inst.is(Opcode::IMAD) || inst.isGuarded() || !inst.sources()[1].isImm())
+    return;
+  auto getOwn = [&](const Operand &operand) {
+    Inst *def = getProduct(operand, defUse);
+    return def && defUse.uses[operand.getValue()] == 1 &&
+                   defUse.blocks[operand.getValue()] == block
+               ? def
+               : nullptr;
+  };
+  Operand factor = inst.sources()[1];
+  Inst *product = getOwn(inst.sources()[0]), *sum = getOwn(inst.sources()[2]);
+  if (!product || !sum || !product->sources()[2].isZero() ||
+      sum->sources()[1] != factor)
+    return;
+  // All of their sources are there by the later of the two.
+  Inst *earlier = std::min(product, sum), *later = std::max(product, sum);
+  Inst inner = makeInst(
+      Opcode::IMAD, {},
+      {product->sources()[0], product->sources()[1], sum->sources()[0]},
+      later->operands[0]);
+  Inst outer = makeInst(Opcode::IMAD, {},
+                        {later->operands[0], factor, sum->sources()[2]},
+                        inst.operands[0]);
+  if (!commuteToLegal(function, inner) || !isLegal(function, outer))
+    return;
+  defUse.replace(inst, outer);
+  defUse.replace(*later, inner);
+  defUse.release(*earlier);
+}
+
 /// A shifted addend frees the multiplier's slot for a constant.
 static void useShiftAndAdd(const Function &function, Inst &inst) {
   if (!inst.is(Opcode::IMAD) || inst.isGuarded())
@@ -162,7 +247,12 @@ void sass::combineArithmetic(Function &function) {
       while (fuseAddition(function, inst, id, defUse)) {
       }
       fuseBound(function, inst, id, defUse);
+      takeOutFactor(function, inst, id, defUse);
       useShiftAndAdd(function, inst);
     }
+  removeDeadCode(function);
+  if (!scalesAddresses(*function.chip))
+    return;
+  foldScales(function);
   removeDeadCode(function);
 }
