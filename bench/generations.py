@@ -34,6 +34,15 @@ class Row:
         return count(self.ours) / count(self.theirs)
 
     @property
+    def ratio_without_nops(self) -> float:
+        """ptxas pads f64 code for sm_120 with them."""
+        ours, theirs = (
+            count(each) - int(each["counters"].get("opcode.NOP", 0))
+            for each in (self.ours, self.theirs)
+        )
+        return ours / theirs
+
+    @property
     def spills_alone(self) -> bool:
         return bool(self.ours["spill_bytes"]) and not self.their_spill_bytes
 
@@ -85,9 +94,10 @@ def report(chip: str, workloads: list[Workload], twins: Path, limit: float) -> b
         print(f"{row.ours['registers']:7}/{row.theirs['registers']:<3}", end="")
         print(f"{row.ours['spill_bytes']:6}/{row.their_spill_bytes}", flush=True)
     mean = geometric_mean([row.ratio for row in rows] or [1])
+    strict = geometric_mean([row.ratio_without_nops for row in rows] or [1])
     spilling = sum(row.spills_alone for row in rows)
-    print(f"{chip}: {len(rows)} of {len(workloads)} right, geometric mean {mean:.3f}, ", end="")
-    print(f"{spilling} spill where ptxas does not")
+    print(f"{chip}: {len(rows)} of {len(workloads)} right, geometric mean {mean:.3f} ", end="")
+    print(f"({strict:.3f} without NOPs), {spilling} spill where ptxas does not")
     return len(rows) == len(workloads) and mean <= limit and not spilling
 
 

@@ -2,7 +2,7 @@
 """Write lib/ISA/Mined/CHIP.inc from the stalls in code that ptxas has scheduled.
 
 A SOURCE is a cubin, or a library or program that holds some, such as libcublas.so.
-coral-count-distances is taken from PATH. docs/sass.md describes the method.
+coral-count-distances is taken from PATH. docs/generations.md describes the method.
 """
 
 import argparse
@@ -36,6 +36,9 @@ def main() -> None:
     parser.add_argument("sources", nargs="+", type=Path, metavar="SOURCE")
     parser.add_argument("--megabytes", type=int, default=16, help="to take from each library")
     parser.add_argument("--out", type=Path, help="write this file instead")
+    parser.add_argument(
+        "--lower", action="store_true", help="only lower what the emulator demands to the sources'"
+    )
     options = parser.parse_args()
     sm = int(options.chip.removeprefix("sm_"))
 
@@ -49,7 +52,9 @@ def main() -> None:
             ["coral-count-distances", options.chip, *cubins], text=True
         )
     histogram = Histogram(sm, counts)
-    (options.out or MINED / f"{options.chip}.inc").write_text(histogram.format_rows())
+    table = MINED / f"{options.chip}.inc"
+    text = histogram.lower_rows(table.read_text()) if options.lower else histogram.format_rows()
+    (options.out or table).write_text(text)
     print("\n".join(histogram.review()))
 
 

@@ -115,6 +115,12 @@ bool areOrdered(Queue first, Queue second) {
   return first == second && first != Queue::None;
 }
 
+/// A BAR without DEFER_BLOCKING holds the warp until the shared accesses before
+/// it have read their sources.
+bool awaitsSharedAccesses(const Op &op) {
+  return op.getOpcode() == Opcode::BAR && op.chip->sm < 80;
+}
+
 bool sets(const Op &op, unsigned waitMask) {
   const isa::Control &control = op.getControl();
   return (1U << control.writeScoreboard | 1U << control.readScoreboard) &
@@ -303,6 +309,12 @@ std::optional<Hazard> Pipeline::issue(const Op &op, Mask path, Mask lanes,
   if (auto hazard = updateReuseCaches(op, lanes))
     return hazard;
   advanceTime(op, lanes);
+  if (awaitsSharedAccesses(op) && lanes) {
+    for (InFlight &entry : inFlight)
+      if (entry.op->properties->space == isa::MemorySpace::Shared)
+        entry.reading = 0;
+    summarize();
+  }
   if (op.hasVariableLatency)
     addInFlight({&op, serial, lanes, path, path});
   return std::nullopt;

@@ -1,5 +1,6 @@
 """Turns a histogram of distances into a chip's two latency tables."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
@@ -112,6 +113,19 @@ class Histogram:
                 )
                 lines += [f"{f'{{{table}, {row},':33}{{{safe}}},", f"{'':33}{{{least}}}}},"]
         return "\n".join(lines) + "\n"
+
+    def lower_rows(self, text: str) -> str:
+        """Lowers the least distances in `text`, an earlier result of format_rows."""
+
+        def lower(match: re.Match[str]) -> str:
+            start, table, row, cycles = match.groups()
+            least = (
+                min([int(old), *self.cells[table, row, column]])
+                for old, column in zip(cycles.split(","), PIPES, strict=True)
+            )
+            return start + ",".join(f"{each:3}" for each in least)
+
+        return re.sub(r"(\{(\w+), (\w+),.*\n *\{)([^}]*)", lower, text)
 
     def review(self) -> Iterator[str]:
         """What the tables may not do justice to."""
