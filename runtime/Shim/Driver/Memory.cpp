@@ -40,9 +40,11 @@ static Code allocate(Address *address, size_t bytes, Allocation::Kind kind) {
   });
 }
 
+/// An allocation knows its context, so none need be current.
 template <typename... Kinds>
 static Code release(Address address, Code otherwise, Kinds... kinds) {
-  return whenIdle([&](Session &session, ContextHandle) {
+  return withSession([&](Session &session) {
+    CORAL_CHECK(session.settle());
     Allocation *allocation = lookUp(session.allocations, address);
     if (!allocation || allocation->module ||
         ((allocation->kind != kinds) && ...))

@@ -8,12 +8,17 @@
 
 namespace coral::shim {
 
+/// Only the default streams need a current context.
 template <typename Action>
 static Code withStream(StreamHandle stream, Action action) {
-  return withContext([&](Session &session, ContextHandle context) -> Code {
-    CORAL_CHECK(session.checkStream(stream));
-    Stream *created = lookUp(session.streams, stream);
-    return action(session, created ? *created : Stream{context});
+  return withSession([&](Session &session) -> Code {
+    CORAL_CHECK(session.fault);
+    if (Stream *created = lookUp(session.streams, stream))
+      return action(session, *created);
+    return withContext([&](Session &, ContextHandle context) -> Code {
+      CORAL_CHECK(session.checkStream(stream));
+      return action(session, Stream{context});
+    });
   });
 }
 

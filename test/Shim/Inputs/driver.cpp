@@ -46,6 +46,15 @@ static void checkContexts() {
   EXPECT(cuCtxPushCurrent(inner), CUDA_ERROR_INVALID_CONTEXT);
   EXPECT(cuEventSynchronize((CUevent)outer), CUDA_ERROR_INVALID_HANDLE);
 
+  // What knows its context needs no current one.
+  OK(cuMemAlloc(&memory, 4));
+  OK(cuStreamCreate(&stream, 0));
+  OK(cuCtxPopCurrent(&current));
+  OK(cuStreamSynchronize(stream));
+  EXPECT(cuStreamSynchronize(nullptr), CUDA_ERROR_INVALID_CONTEXT);
+  OK(cuMemFree(memory));
+  OK(cuCtxPushCurrent(outer));
+
   if (fork() == 0)
     _exit(cuInit(0));
   int status = 0;
