@@ -25,11 +25,15 @@ static Code allocate(Address *address, size_t bytes, Allocation::Kind kind) {
       return refuseHostAccess(session, "managed memory");
     if (bytes > mostBytes)
       return OutOfMemory;
-    auto buffer = session.device->allocate(bytes);
+    // In CUDA no allocation starts within the rest of another's last unit, and
+    // programs write there unawares. On cpu that would damage the host's heap.
+    uint64_t room =
+        session.limits.sharesHostMemory ? roundUpTo(bytes, alignment) : bytes;
+    auto buffer = session.device->allocate(room);
     if (buffer && (*buffer)->address() % alignment) {
       buffer->reset();
-      buffer = session.device->allocate(bytes + alignment -
-                                        binary::bindingAlignment);
+      buffer =
+          session.device->allocate(room + alignment - binary::bindingAlignment);
     }
     if (!buffer)
       return OutOfMemory;
