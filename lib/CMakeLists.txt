@@ -1,4 +1,4 @@
-foreach(dir Support ISA Binary Math Import Conversion Optimizer Target Compiler Explain
+foreach(dir Support ISA Binary Math Debug Import Conversion Optimizer Target Compiler Explain
             Integration Service)
   add_subdirectory(${dir})
 endforeach()

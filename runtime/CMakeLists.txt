@@ -1,4 +1,5 @@
-foreach(dir Core DRM AMDGPU Emulator CPU CUDA Emu Nouveau NVCompute NVIDIA CAPI MLIRRunner Shim)
+foreach(dir Core DRM AMDGPU Emulator CPU CUDA Emu Nouveau NVCompute NVIDIA Sanitizer CAPI
+            MLIRRunner Shim)
   add_subdirectory(${dir})
 endforeach()
 

@@ -78,6 +78,7 @@ public:
     CORAL_TRY(readRelocations());
     for (KernelInfo &info : (*note)->kernels)
       CORAL_TRY(readKernel(std::move(info)));
+    CORAL_TRY(readVariables());
     object.image.resize(object.image.size() + prefetchBytes);
     return std::move(object);
   }
@@ -126,6 +127,20 @@ private:
                     sizeof entry.r_addend);
         object.addressSlots.push_back(entry.r_offset);
       }
+    }
+    return {};
+  }
+
+  Status readVariables() {
+    for (const ElfSymbol &symbol : file.symbols) {
+      if (symbol.type != STT_OBJECT || symbol.binding != STB_GLOBAL ||
+          symbol.section == SHN_UNDEF || symbol.name.ends_with(".kd") ||
+          symbol.name.ends_with(CodeObjectKernel::limitSuffix))
+        continue;
+      if (!slice(object.image, symbol.value, symbol.size))
+        return malformed("a variable lies outside its segments");
+      object.variables.push_back(
+          {std::string(symbol.name), symbol.value, symbol.size});
     }
     return {};
   }

@@ -6,6 +6,7 @@
 #include "coral/Binary/Cubin.h"
 #include "coral/Binary/LaunchRules.h"
 #include "coral/Binary/Note.h"
+#include "coral/Debug/Log.h"
 #include "coral/ISA/Chip.h"
 
 #include <algorithm>
@@ -128,7 +129,8 @@ Status Reader::readVariables(const ElfSection *section, uint64_t start,
   for (const ElfSymbol &symbol : file.symbols) {
     if (!section || symbol.section != section - file.sections.data() ||
         symbol.type == STT_SECTION || !symbol.size ||
-        symbol.name.starts_with(unnamedObjectPrefix))
+        (symbol.name.starts_with(unnamedObjectPrefix) &&
+         symbol.name != debug::logVariable))
       continue;
     bool isConstant = section->name == dataBankName;
     uint64_t size =

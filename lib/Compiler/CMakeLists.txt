@@ -3,7 +3,7 @@ coral_add_library(CoralCompiler LAYER MLIR
           Shaders.cpp Targets.cpp
   LINK CoralConversion CoralCPUTarget CoralImportGLSL CoralImportSPIRV CoralImportWGSL
        CoralImportLLVM CoralImportPTX CoralMath CoralOptimizer CoralPTXTarget CoralSASS
-       CoralAMDGPUTarget
+       CoralAMDGPUTarget CoralDebug
   UPSTREAM LLVMIRReader MLIRBuiltinToLLVMIRTranslation MLIRLLVMToLLVMIRTranslation MLIRParser
            MLIRTargetLLVMIRExport)
 

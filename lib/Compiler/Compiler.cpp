@@ -4,6 +4,7 @@
 #include "Stages.h"
 
 #include "coral/Binary/Bundle.h"
+#include "coral/Debug/Passes.h"
 #include "coral/Import/LLVM/Normalize.h"
 #include "coral/Import/PTX/Import.h"
 #include "coral/Math/Link.h"
@@ -25,8 +26,8 @@ namespace coral {
 using binary::KernelInfo;
 
 static constexpr std::string_view ownSwitches[] = {
-    "print-mlir", "print-waist", "recursion-stack", "self-contained",
-    "time-mlir"};
+    "print-mlir", "print-waist",    "recursion-stack",
+    "sanitize",   "self-contained", "time-mlir"};
 
 std::optional<Language> getLanguageOfFile(std::string_view name) {
   return StringSwitch<std::optional<Language>>(
@@ -113,6 +114,25 @@ static Status adopt(const Job &job, Module &module) {
   return {};
 }
 
+/// Adds the sanitizer's events if they are wanted, and lowers what prints.
+static Status instrument(Job &job, Module &module) {
+  if (job.hasSwitch("sanitize")) {
+    if (job.options.target != "cpu")
+      return usageFailure("only code for cpu can be sanitized");
+    auto getExcerpt = [&](StringRef file, unsigned line, unsigned column) {
+      DiagnosticLog log(job.sources);
+      log.add("note", "", file, line, column);
+      return StringRef(log.getText()).split('\n').second.str();
+    };
+    CORAL_TRY(debug::sanitize(
+        module, {job.isShader(), job.language != Language::WGSL, getExcerpt}));
+    // The calls of the host take all the time, and must come one by one.
+    job.options.optLevel = std::min(job.options.optLevel, 1U);
+    job.options.switches.emplace_back("no-simd");
+  }
+  return debug::lowerPrints(module);
+}
+
 static Result<std::unique_ptr<Module>> reachWaist(Job &job,
                                                   LLVMContext &context) {
   auto result = job.language == Language::LLVM  ? readLLVM(job, context)
@@ -123,13 +143,15 @@ static Result<std::unique_ptr<Module>> reachWaist(Job &job,
   std::string problems;
   if (raw_string_ostream os(problems); verifyModule(module, &os))
     return job.log.fail("invalid LLVM IR: " + StringRef(problems).rtrim());
-  if (!job.isShader())
-    if (Status status = adopt(job, module); !status)
-      return status.failure().kind == FailureKind::Input
-                 ? job.log.fail(status.failure().message)
-                 : status.failure();
+  Status status = job.isShader() ? Status() : adopt(job, module);
   module.setTargetTriple(Triple(waistTriple));
   module.setDataLayout(waistDataLayout);
+  if (status)
+    status = instrument(job, module);
+  if (!status)
+    return status.failure().kind == FailureKind::Input
+               ? job.log.fail(status.failure().message)
+               : status.failure();
   return result;
 }
 

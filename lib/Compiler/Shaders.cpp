@@ -4,6 +4,7 @@
 #include "Stages.h"
 
 #include "coral/Conversion/CoralToLLVM.h"
+#include "coral/Dialect/Debugging.h"
 #include "coral/Dialect/Passes.h"
 #include "coral/Import/GLSL/Import.h"
 #include "coral/Import/SPIRV/Import.h"
@@ -87,9 +88,13 @@ ir::FmaPolicy getPolicy(FmaMode mode) {
 
 LogicalResult runDialectPasses(const Job &job, ModuleOp module) {
   const CompileOptions &options = job.options;
+  bool sanitizes = job.hasSwitch("sanitize");
+  if (sanitizes &&
+      failed(ir::markForSanitizer(module, job.language != Language::WGSL)))
+    return failure();
   PassManager passes(module.getContext());
   passes.addPass(ir::createFlattenPass());
-  if (options.boundsChecks)
+  if (options.boundsChecks && !sanitizes)
     passes.addPass(ir::createBoundsCheckPass());
   passes.addPass(ir::createFmaPass({getPolicy(options.fma)}));
   passes.addPass(ir::createLowerF32Pass({options.f32 == F32Mode::Fast

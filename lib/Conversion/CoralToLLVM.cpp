@@ -4,6 +4,7 @@
 #include "coral/Conversion/CoralToLLVM.h"
 
 #include "KernelLowering.h"
+#include "coral/Dialect/Debugging.h"
 #include "coral/Dialect/Transforms.h"
 
 #include "mlir/Pass/Pass.h"
@@ -17,6 +18,8 @@ namespace coral::conversion {
 static LogicalResult prepare(ModuleOp module) {
   if (failed(flatten(module)) || failed(callMathLibrary(module, {16, 32, 64})))
     return failure();
+  for (FlatFunction flat : getFlatFunctions(module))
+    expandAssertions(flat.function);
   zeroWorkgroupMemory(module);
   SymbolTable symbols(module);
   for (FlatFunction flat : getFlatFunctions(module)) {

@@ -3,6 +3,9 @@
 
 #include "KernelLowering.h"
 
+#include "DebugCalls.h"
+#include "coral/Debug/Calls.h"
+
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -130,10 +133,17 @@ bool KernelLowering::lowerControlFlow(Operation *op) {
 
 bool KernelLowering::lowerCall(Operation *op) {
   auto call = dyn_cast<func::CallOp>(op);
-  if (!call || !call.getCallee().starts_with("__coral_") ||
-      call.getNumResults() != 1 ||
+  if (!call || call.getNumResults() > 1 ||
       llvm::any_of(op->getOperandTypes(), llvm::IsaPred<PointerType>) ||
-      isa<PointerType>(call.getType(0)))
+      llvm::any_of(op->getResultTypes(), llvm::IsaPred<PointerType>))
+    return false;
+  if (call.getCallee().starts_with(debug::callPrefix)) {
+    if (Value result =
+            lowerDebugCall(b, loc, call, get(op->getOperands())).getResult())
+      values[call.getResult(0)] = result;
+    return true;
+  }
+  if (!call.getCallee().starts_with("__coral_") || call.getNumResults() != 1)
     return false;
   auto callee = module.symbols.lookup<func::FuncOp>(call.getCallee());
   values[call.getResult(0)] =

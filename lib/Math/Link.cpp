@@ -58,9 +58,8 @@ static Status checkType(const Function &declared, const Module &library) {
   return inputFailure(message);
 }
 
-/// Reads only the bodies that `wanted` reaches.
-static Status linkFrom(ArrayRef<unsigned char> bitcode, Module &module,
-                       ArrayRef<const Function *> wanted) {
+Status coral::linkBitcode(ArrayRef<unsigned char> bitcode, Module &module,
+                          ArrayRef<const Function *> wanted) {
   if (wanted.empty())
     return {};
   MemoryBufferRef buffer(toStringRef(bitcode), "math library");
@@ -92,8 +91,8 @@ Status coral::linkMathLibrary(Module &module) {
       (name.starts_with("__coral_nv_") ? nvidia : portable)
           .push_back(&function);
   }
-  CORAL_TRY(linkFrom(libraryBitcode, module, portable));
-  return linkFrom(nvidiaBitcode, module, nvidia);
+  CORAL_TRY(linkBitcode(libraryBitcode, module, portable));
+  return linkBitcode(nvidiaBitcode, module, nvidia);
 }
 
 Status coral::linkLibdevice(Module &module) {
@@ -101,5 +100,5 @@ Status coral::linkLibdevice(Module &module) {
   for (const Function &function : module)
     if (function.isDeclaration() && function.getName().starts_with("__nv_"))
       wanted.push_back(&function);
-  return linkFrom(libdeviceBitcode, module, wanted);
+  return linkBitcode(libdeviceBitcode, module, wanted);
 }

@@ -35,10 +35,11 @@ public:
 
   Result<std::unique_ptr<Buffer>> allocate(uint64_t bytes) override;
   Result<std::unique_ptr<HostMemory>> allocateHost(uint64_t bytes) override;
-  Result<std::unique_ptr<Module>> load(std::span<const uint8_t> bytes) override;
-  Status run(std::span<const Launch> launches) override;
-  Result<std::vector<double>> time(const Launch &launch,
-                                   unsigned count) override;
+  Result<std::unique_ptr<Module>>
+  loadImage(std::span<const uint8_t> bytes) override;
+  Status runLaunches(std::span<const Launch> launches) override;
+  Result<std::vector<double>> timeLaunch(const Launch &launch,
+                                         unsigned count) override;
 
   Status upload(uint64_t to, std::span<const uint8_t> from);
   Status download(std::span<uint8_t> to, uint64_t from);
@@ -102,6 +103,7 @@ public:
       : image(std::move(image)), scratch(std::move(scratch)) {}
 
   using Module::addKernel;
+  using Module::addVariable;
 
 private:
   Memory image;
@@ -246,7 +248,7 @@ Result<std::shared_ptr<Memory>> AMDDevice::getScratch(uint64_t bytes) {
 }
 
 Result<std::unique_ptr<Module>>
-AMDDevice::load(std::span<const uint8_t> bytes) {
+AMDDevice::loadImage(std::span<const uint8_t> bytes) {
   Result<binary::Note> note = describeBinary(bytes);
   CORAL_TRY(note);
   CORAL_TRY(checkTarget(info(), note->target));
@@ -273,10 +275,15 @@ AMDDevice::load(std::span<const uint8_t> bytes) {
     module->addKernel(std::make_unique<ResidentKernel>(
         card, object->kernels[i], address,
         layouts[i].bytes ? (*stacks)->address : 0, layouts[i].ring));
+  for (const binary::CodeObjectVariable &variable : object->variables)
+    module->addVariable(
+        variable.name,
+        std::make_unique<VideoBuffer>(*this, Memory{address + variable.offset},
+                                      variable.bytes));
   return module;
 }
 
-Status AMDDevice::run(std::span<const Launch> launches) {
+Status AMDDevice::runLaunches(std::span<const Launch> launches) {
   for (const Launch &launch : launches)
     CORAL_TRY(ResidentKernel::of(launch).check(launch));
   // A job at a time, or the memory for commands would grow without bound.
@@ -292,8 +299,8 @@ Status AMDDevice::run(std::span<const Launch> launches) {
   return queue.finish();
 }
 
-Result<std::vector<double>> AMDDevice::time(const Launch &launch,
-                                            unsigned count) {
+Result<std::vector<double>> AMDDevice::timeLaunch(const Launch &launch,
+                                                  unsigned count) {
   CORAL_TRY(ResidentKernel::of(launch).check(launch));
   std::vector<double> times;
   while (times.size() < count) {

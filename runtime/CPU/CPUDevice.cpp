@@ -86,7 +86,8 @@ DeviceInfo describeHost() { return {"cpu", processorName(), "cpu"}; }
 class CPUDevice : public Device {
 public:
   explicit CPUDevice(const DeviceOptions &options)
-      : Device(describeHost()), timeout(options.timeout) {}
+      : Device(describeHost()), timeout(options.timeout),
+        isSerial(options.isSerial) {}
 
   Result<std::unique_ptr<Buffer>> allocate(uint64_t bytes) override {
     Result<Memory> memory = allocateMemory(bytes, "a buffer");
@@ -95,11 +96,11 @@ public:
   }
 
   Result<std::unique_ptr<Module>>
-  load(std::span<const uint8_t> binary) override {
+  loadImage(std::span<const uint8_t> binary) override {
     return loadModule(binary);
   }
 
-  Status run(std::span<const Launch> launches) override {
+  Status runLaunches(std::span<const Launch> launches) override {
     for (const Launch &launch : launches)
       CORAL_TRY(runOne(launch));
     return {};
@@ -115,7 +116,8 @@ private:
     std::ranges::copy(launch.params, params->get());
 
     std::vector<WorkgroupRunner> runners;
-    while (runners.size() < std::min<uint64_t>(*groups, pool.capacity())) {
+    while (runners.size() <
+           std::min<uint64_t>(*groups, isSerial ? 1 : pool.capacity())) {
       auto runner = WorkgroupRunner::create(launch, params->get());
       CORAL_TRY(runner);
       runners.push_back(std::move(*runner));
@@ -154,6 +156,7 @@ private:
   }
 
   std::chrono::milliseconds timeout;
+  bool isSerial;
   ThreadPool pool;
 };
 

@@ -135,7 +135,7 @@ public:
   }
 
   Result<std::unique_ptr<Module>>
-  load(std::span<const uint8_t> bytes) override {
+  loadImage(std::span<const uint8_t> bytes) override {
     Result<binary::Note> note = describeBinary(bytes);
     CORAL_TRY(note);
     CORAL_TRY(checkTarget(info(), note->target));
@@ -154,12 +154,12 @@ public:
     return module;
   }
 
-  Status run(std::span<const Launch> launches) override {
+  Status runLaunches(std::span<const Launch> launches) override {
     return runAll(launches);
   }
 
-  Result<std::vector<double>> time(const Launch &launch,
-                                   unsigned count) override {
+  Result<std::vector<double>> timeLaunch(const Launch &launch,
+                                         unsigned count) override {
     std::vector<double> times;
     while (times.size() < count) {
       size_t queued = std::min(count - times.size(), mostQueued);

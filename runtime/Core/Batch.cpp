@@ -34,10 +34,15 @@ Status checkCopy(const Copy &copy) {
 }
 
 Result<std::unique_ptr<Batch>> Device::record(std::vector<Step> steps) {
+  bool hasLog = false;
   for (const Step &step : steps)
     if (const Copy *copy = std::get_if<Copy>(&step))
       CORAL_TRY(checkCopy(*copy));
-  return makeBatch(std::move(steps));
+    else
+      hasLog |= std::get<Launch>(step).kernel->hasLog();
+  // A driver's own batch would not stop for the log.
+  return hasLog ? Device::makeBatch(std::move(steps))
+                : makeBatch(std::move(steps));
 }
 
 namespace {

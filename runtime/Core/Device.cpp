@@ -3,7 +3,11 @@
 
 #include "coral/Runtime/Device.h"
 
+#include "Core/Log.h"
+
+#include <algorithm>
 #include <chrono>
+#include <cstdio>
 #include <cstdlib>
 
 namespace coral::runtime {
@@ -69,12 +73,65 @@ Result<std::unique_ptr<HostMemory>> Device::allocateHost(uint64_t bytes) {
   return std::make_unique<HeapMemory>(std::span(start, bytes));
 }
 
+Device::Device(DeviceInfo info)
+    : description(std::move(info)), printer([](std::string_view text) {
+        std::fwrite(text.data(), 1, text.size(), stdout);
+        std::fflush(stdout);
+      }) {}
+
+Result<std::unique_ptr<Module>> Device::load(std::span<const uint8_t> binary) {
+  Result<std::unique_ptr<Module>> module = loadImage(binary);
+  CORAL_TRY(module);
+  Result<Buffer *> variable = (*module)->findVariable(debug::logVariable);
+  if (!variable)
+    return module;
+  Result<std::shared_ptr<Log>> shared = log.lock();
+  if (!*shared)
+    shared = Log::create(*this);
+  CORAL_TRY(shared);
+  log = *shared;
+  uint64_t address = (*shared)->address();
+  CORAL_TRY((*variable)->write(
+      0, {reinterpret_cast<uint8_t *>(&address), sizeof address}));
+  for (const std::unique_ptr<Kernel> &kernel : (*module)->kernels())
+    kernel->log = *shared;
+  return module;
+}
+
+Status Device::run(std::span<const Launch> launches) {
+  auto hasLog = [](const Launch &launch) { return launch.kernel->hasLog(); };
+  do {
+    auto next = std::ranges::find_if(launches, hasLog);
+    if (next == launches.end())
+      return runLaunches(launches);
+    const Launch &launch = *next++;
+    Status ran = runLaunches({launches.begin(), next});
+    // What was printed before a fault may explain it.
+    Status logged = launch.kernel->log->collect(launch, printer);
+    CORAL_TRY(ran);
+    CORAL_TRY(logged);
+    launches = {next, launches.end()};
+  } while (!launches.empty());
+  return {};
+}
+
 Result<std::vector<double>> Device::time(const Launch &launch, unsigned count) {
+  Result<std::vector<double>> times = timeLaunch(launch, count);
+  Status logged = launch.kernel->hasLog()
+                      ? launch.kernel->log->collect(launch, printer)
+                      : Status();
+  CORAL_TRY(times);
+  CORAL_TRY(logged);
+  return times;
+}
+
+Result<std::vector<double>> Device::timeLaunch(const Launch &launch,
+                                               unsigned count) {
   using Clock = std::chrono::steady_clock;
   std::vector<double> times;
   for (unsigned i = 0; i < count; ++i) {
     Clock::time_point start = Clock::now();
-    CORAL_TRY(run({&launch, 1}));
+    CORAL_TRY(runLaunches({&launch, 1}));
     times.push_back(
         std::chrono::duration<double, std::milli>(Clock::now() - start)
             .count());

@@ -110,7 +110,7 @@ public:
   }
 
   Result<std::unique_ptr<Module>>
-  load(std::span<const uint8_t> bytes) override {
+  loadImage(std::span<const uint8_t> bytes) override {
     Result<binary::Cubin> cubin = readCubinFor(info(), bytes);
     CORAL_TRY(cubin);
     constexpr uint64_t alignment = binary::Cubin::globalAlignment;
@@ -122,7 +122,7 @@ public:
                                        std::move(*constants));
   }
 
-  Status run(std::span<const Launch> launches) override {
+  Status runLaunches(std::span<const Launch> launches) override {
     counted.clear();
     for (const Launch &launch : launches) {
       const auto &kernel = static_cast<const EmuKernel &>(*launch.kernel);

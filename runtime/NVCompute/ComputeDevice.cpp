@@ -109,10 +109,11 @@ public:
     return std::make_unique<PinnedMemory>(staging, std::move(*memory), bytes);
   }
 
-  Result<std::unique_ptr<Module>> load(std::span<const uint8_t> bytes) override;
-  Status run(std::span<const Launch> launches) override;
-  Result<std::vector<double>> time(const Launch &launch,
-                                   unsigned count) override;
+  Result<std::unique_ptr<Module>>
+  loadImage(std::span<const uint8_t> bytes) override;
+  Status runLaunches(std::span<const Launch> launches) override;
+  Result<std::vector<double>> timeLaunch(const Launch &launch,
+                                         unsigned count) override;
 
 private:
   Result<std::unique_ptr<Batch>> makeBatch(std::vector<Step> steps) override;
@@ -174,7 +175,7 @@ Status ComputeDevice::provideLocalMemory(uint32_t stackBytes) {
 }
 
 Result<std::unique_ptr<Module>>
-ComputeDevice::load(std::span<const uint8_t> bytes) {
+ComputeDevice::loadImage(std::span<const uint8_t> bytes) {
   Result<binary::Cubin> cubin = readCubinFor(info(), bytes);
   CORAL_TRY(cubin);
   CORAL_TRY(ResidentModule::checkLimits(*cubin));
@@ -203,7 +204,7 @@ uint64_t ComputeDevice::takeDescriptors(uint64_t bytes) {
   return std::exchange(descriptorsUsed, descriptorsUsed + bytes);
 }
 
-Status ComputeDevice::run(std::span<const Launch> launches) {
+Status ComputeDevice::runLaunches(std::span<const Launch> launches) {
   for (const Launch &launch : launches)
     CORAL_TRY(checkResources(engine.chip, launch));
   while (!launches.empty()) {
@@ -227,8 +228,8 @@ Status ComputeDevice::run(std::span<const Launch> launches) {
   return {};
 }
 
-Result<std::vector<double>> ComputeDevice::time(const Launch &launch,
-                                                unsigned count) {
+Result<std::vector<double>> ComputeDevice::timeLaunch(const Launch &launch,
+                                                      unsigned count) {
   CORAL_TRY(checkResources(engine.chip, launch));
   uint64_t offset = takeDescriptors(descriptorBytes(engine.chip, launch));
   Placement placement{.address = descriptors.address + offset,

@@ -55,6 +55,7 @@ Execution::prepare(std::unique_ptr<Device> device, const Program &program,
                    const Sources &sources, const RunOptions &options) {
   std::unique_ptr<Execution> self(new Execution(sources));
   self->gpu = std::move(device);
+  self->setPrinter(nullptr);
   Result<std::vector<uint8_t>> binary = program.binaryFor(self->gpu->info());
   CORAL_TRY(binary);
   CORAL_TRY(self->restart(*binary, options));
@@ -77,6 +78,18 @@ Status Execution::restart(std::span<const uint8_t> binary,
   launch = std::move(*made);
   launch.dynamicSharedBytes = options.dynamicSharedBytes;
   return {};
+}
+
+Result<std::unique_ptr<Sanitizer>> Execution::attachSanitizer() const {
+  std::vector<Sanitizer::NamedBuffer> named;
+  for (const auto &[slot, buffer] : buffers) {
+    const binary::Binding *binding = findBinding(kernel(), slot);
+    named.push_back({!binding ? concat("parameter ", slot.binding)
+                     : binding->name.empty() ? concat("binding ", slot.str())
+                                             : concat("'", binding->name, "'"),
+                     buffer.get()});
+  }
+  return Sanitizer::attach(*loaded, launch, named);
 }
 
 DeviceKind Execution::deviceKind() const {

@@ -8,6 +8,8 @@
 #include "RunOptions.h"
 #include "Source.h"
 
+#include "coral/Runtime/Sanitizer.h"
+
 namespace coral::tools {
 
 using Sources = std::map<runtime::Slot, Source>;
@@ -28,6 +30,11 @@ public:
   const runtime::Module &module() const { return *loaded; }
   const binary::KernelInfo &kernel() const { return launch.kernel->info(); }
   const std::vector<uint8_t> &params() const { return launch.params; }
+
+  /// Until then, what the kernel prints is dropped.
+  void setPrinter(runtime::Printer to) { gpu->setPrinter(std::move(to)); }
+  /// For the next launch, which must be the last.
+  Result<std::unique_ptr<runtime::Sanitizer>> attachSanitizer() const;
 
   Status run() { return gpu->run({&launch, 1}); }
   /// Launches once, and gives the milliseconds that it took.

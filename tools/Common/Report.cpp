@@ -46,6 +46,32 @@ Status Report::addValues(runtime::Slot slot, ScalarType type,
   return {};
 }
 
+static JSON::Members describe(const runtime::Occurrence &at) {
+  auto list = [](runtime::Dim3 id) {
+    return JSON::array({id[0], id[1], id[2]});
+  };
+  return {{"message", at.message},
+          {"file", at.file},
+          {"line", at.line},
+          {"column", at.column},
+          {"workgroup", list(at.workgroup)},
+          {"invocation", list(at.invocation)}};
+}
+
+void Report::addFindings(const std::vector<runtime::Finding> &findings) {
+  std::vector<JSON> items;
+  for (const runtime::Finding &finding : findings) {
+    printError(finding.str());
+    JSON::Members item = describe(finding.fault);
+    item.insert(item.begin(),
+                {{"kind", finding.kind}, {"count", finding.count}});
+    if (finding.related)
+      item.emplace_back("related", JSON::object(describe(*finding.related)));
+    items.push_back(JSON::object(item));
+  }
+  members.emplace_back("findings", JSON::array(items));
+}
+
 static std::string rounded(double value) {
   char digits[32];
   std::snprintf(digits, sizeof digits, "%.4g", value);

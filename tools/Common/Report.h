@@ -23,6 +23,7 @@ public:
   void addLaunch(const Execution &execution);
   Status addValues(runtime::Slot slot, ScalarType type,
                    std::span<const uint8_t> data);
+  void addFindings(const std::vector<runtime::Finding> &findings);
   void addTimes(std::vector<double> milliseconds);
   /// Of all threads together, for one launch.
   void addProcessorTime(double milliseconds);

@@ -33,13 +33,17 @@ private:
   void warnOfStrayBindings() const;
   Status reflect() const;
   Status launchFirst();
+  Status launchAndTime();
+  Status judgeFindings() const;
   Status save(Slot slot, const std::string &path) const;
   Status print(Slot slot);
   /// The number of values that are beyond the tolerance.
   Result<uint64_t> checkAgainst(Execution &reference);
   /// The emulator's time says nothing about a GPU's, so it launches only once.
+  /// So does the sanitizer.
   bool repeats() const {
-    return options.repeat && main->deviceKind() != DeviceKind::Emulator;
+    return options.repeat && !sanitizer &&
+           main->deviceKind() != DeviceKind::Emulator;
   }
 
   std::string_view tool;
@@ -48,16 +52,23 @@ private:
   Report report;
   Sources sources;
   std::unique_ptr<Execution> main;
+  std::unique_ptr<Sanitizer> sanitizer;
 };
 
 } // namespace
 
 Result<std::unique_ptr<Execution>> Run::prepareOn(const std::string &deviceId) {
+  DeviceOptions deviceOptions = options.deviceOptions;
+  deviceOptions.isSerial = options.sanitize;
   Result<std::unique_ptr<Device>> device =
-      deviceId.empty() ? openBestDevice(program.runsOn, options.deviceOptions)
-                       : openDevice(deviceId, options.deviceOptions);
+      options.sanitize   ? openDevice("cpu", deviceOptions)
+      : deviceId.empty() ? openBestDevice(program.runsOn, deviceOptions)
+                         : openDevice(deviceId, deviceOptions);
   CORAL_TRY(device);
-  if (const DeviceInfo &info = (*device)->info(); deviceId.empty())
+  const DeviceInfo &info = (*device)->info();
+  if (options.sanitize && !deviceId.empty() && !deviceId.starts_with(info.id))
+    report.note(concat("the sanitizer runs on cpu, in place of ", deviceId));
+  else if (deviceId.empty())
     report.note(concat("running on ", info.id, " (", info.name, ")"));
   auto execution =
       Execution::prepare(std::move(*device), program, sources, options);
@@ -108,6 +119,38 @@ Status Run::reflect() const {
 }
 
 Status Run::launchFirst() {
+  if (options.sanitize) {
+    Result<std::unique_ptr<Sanitizer>> attached = main->attachSanitizer();
+    CORAL_TRY(attached);
+    sanitizer = std::move(*attached);
+  }
+  Status printed;
+  main->setPrinter([&](std::string_view text) {
+    if (options.json)
+      printError(text);
+    else
+      printed = printOut(text);
+  });
+  Status launched = launchAndTime();
+  main->setPrinter(nullptr);
+  // They may be why the launch has failed.
+  if (sanitizer)
+    report.addFindings(sanitizer->findings());
+  CORAL_TRY(launched);
+  return printed;
+}
+
+Status Run::judgeFindings() const {
+  if (size_t count = sanitizer->findings().size())
+    return inputFailure(concat("the sanitizer found ", count,
+                               count == 1 ? " fault" : " faults", " in '",
+                               main->kernel().name, "'"));
+  CORAL_TRY(sanitizer->checkComplete());
+  report.note("the sanitizer found nothing");
+  return {};
+}
+
+Status Run::launchAndTime() {
   if (repeats() || !(options.json || options.repeat)) {
     CORAL_TRY(main->run());
     report.addLaunch(*main);
@@ -207,7 +250,7 @@ Status Run::perform() {
                                *beyond == 1 ? " is" : " are", " not within ",
                                options.tolerance.value_or(Tolerance()).str(),
                                " of ", (*reference)->device().info().id));
-  return {};
+  return sanitizer ? judgeFindings() : Status();
 }
 
 Status runProgram(std::string_view tool, const Program &program,

@@ -161,6 +161,9 @@ static void addResultOptions(CommandLine &line, RunOptions &options) {
            "run there too, and compare the written bindings",
            takeDevice(options.referenceDevice));
   options.addToleranceTo(line);
+  line.addFlag("--sanitize",
+               "on cpu, find races, bad indices and reads of unwritten memory",
+               options.sanitize);
 
   line.addHeading("Reports");
   options.addRepeatTo(line);
@@ -218,6 +221,8 @@ Status RunOptions::validate() const {
   CORAL_TRY(validateLaunch());
   if (tolerance && referenceDevice.empty())
     return usageFailure("--tolerance needs --check-against DEVICE");
+  if (sanitize && !referenceDevice.empty())
+    return usageFailure("--sanitize and --check-against need a run each");
   auto checkBound = [&](std::string_view option, Slot slot) -> Status {
     if (inputs.contains(slot))
       return {};

@@ -35,6 +35,7 @@ struct RunOptions {
   std::string reflect;
   uint32_t repeat = 0;
   bool json = false;
+  bool sanitize = false;
 
   std::string referenceDevice;
   std::optional<Tolerance> tolerance;

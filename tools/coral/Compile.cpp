@@ -335,6 +335,12 @@ Examples:
     CORAL_TRY(file);
     compileOptions.import.entry = options.entry;
     compileOptions.import.requireOverrides = true;
+    if (options.sanitize) {
+      if (binary::ElfFile::hasMagic(file->span()) || isAssembly(path))
+        return usageFailure("--sanitize needs the source of '" + path + "'");
+      compileOptions.target = "cpu";
+      compileOptions.switches.emplace_back("sanitize");
+    }
     Result<Program> program = loadProgram(path, file->span(), compileOptions);
     CORAL_TRY(program);
     return runProgram("coral", *program, options);

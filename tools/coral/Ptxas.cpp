@@ -6,6 +6,7 @@
 #include "Commands.h"
 
 #include "coral/Compiler/Compiler.h"
+#include "coral/Debug/Log.h"
 #include "coral/Support/File.h"
 
 #include <algorithm>
@@ -220,6 +221,10 @@ static Status assemble(const std::string &path, Request &request) {
   Result<Compilation> compiled =
       compile(path == "-" ? "<stdin>" : path, text, options);
   CORAL_TRY(compiled);
+  if (text.find("vprintf") != text.npos &&
+      textOf(compiled->bytes).find(debug::logVariable) != text.npos)
+    request.warnings += "coral-ptxas: warning: 'printf' will print only if "
+                        "Coral loads the cubin\n";
   CORAL_TRY(report(*compiled, request));
   return writeWholeFile(request.output, {compiled->bytes});
 }

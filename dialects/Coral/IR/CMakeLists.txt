@@ -12,6 +12,7 @@ coral_tablegen(CoralInterfacesIncGen CoralInterfaces.td
 
 coral_add_library(CoralDialect LAYER MLIR
   SOURCES Builders.cpp CoralAttributes.cpp CoralDialect.cpp CoralFolds.cpp CoralOps.cpp
+          DebugCalls.cpp
   LINK CoralMathHost
   UPSTREAM MLIRArithDialect MLIRControlFlowDialect MLIRFuncDialect MLIRMathDialect
   DEPENDS CoralAttributesIncGen CoralDialectIncGen CoralEnumsIncGen CoralInterfacesIncGen)

@@ -9,6 +9,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "coral/Dialect/Builders.h"
+#include "coral/Dialect/Debugging.h"
 #include "coral/Dialect/Transforms.h"
 
 using namespace mlir;
@@ -116,7 +117,8 @@ class Promoter {
 public:
   Promoter(func::FuncOp function, ArrayRef<Slot> slots)
       : function(function), slots(slots), b(function.getContext()),
-        current(slots.size()) {}
+        current(slots.size()),
+        marksReads(function->getParentOp()->hasAttr(marksReadsAttrName)) {}
 
   void run();
 
@@ -133,6 +135,7 @@ private:
   void rename(Block *block);
   void define(unsigned slot, Value value);
   Value read(unsigned slot);
+  Value markRead(Value value, Location loc);
   Value reinterpret(Value value, Type type, Location loc);
 
   func::FuncOp function;
@@ -144,6 +147,7 @@ private:
   DenseMap<Type, Value> zeros;
   SmallVector<Value> current;
   SmallVector<std::pair<unsigned, Value>> undoLog;
+  bool marksReads;
 };
 
 void Promoter::buildTree() {
@@ -205,9 +209,23 @@ Value Promoter::read(unsigned slot) {
   Value &zero = zeros[slots[slot].type];
   if (!zero) {
     auto top = OpBuilder::atBlockBegin(&function.front());
-    zero = createZero(top, function.getLoc(), slots[slot].type);
+    Type type = slots[slot].type;
+    zero = marksReads && type.isIntOrFloat()
+               ? createDebugCall(top, function.getLoc(), debug::unwrittenCall,
+                                 "", {}, type)
+                     .getResult(0)
+               : createZero(top, function.getLoc(), type);
   }
   return zero;
+}
+
+/// For the sanitizer, keeps the place of a read that may find nothing written.
+Value Promoter::markRead(Value value, Location loc) {
+  Type type = value.getType();
+  if (!marksReads || !type.isIntOrFloat() ||
+      (!isa<BlockArgument>(value) && value != zeros.lookup(type)))
+    return value;
+  return createDebugCall(b, loc, debug::readCall, "", value, type).getResult(0);
 }
 
 Value Promoter::reinterpret(Value value, Type type, Location loc) {
@@ -231,8 +249,8 @@ void Promoter::rename(Block *block) {
     unsigned slot = found->second;
     b.setInsertionPoint(&op);
     if (auto load = dyn_cast<LoadOp>(op))
-      load.replaceAllUsesWith(
-          reinterpret(read(slot), load.getType(), op.getLoc()));
+      load.replaceAllUsesWith(reinterpret(markRead(read(slot), op.getLoc()),
+                                          load.getType(), op.getLoc()));
     else
       define(slot,
              reinterpret(op.getOperand(0), slots[slot].type, op.getLoc()));

@@ -82,12 +82,20 @@ struct CodeObjectKernel {
                                    uint32_t dynamicSharedBytes) const;
 };
 
+/// A range of the image that the host may read and write.
+struct CodeObjectVariable {
+  std::string name;
+  uint64_t offset = 0;
+  uint64_t bytes = 0;
+};
+
 struct CodeObject {
   /// A loader puts the image at a multiple of this.
   static constexpr uint32_t imageAlignment = 4096;
 
   const AMDChip *chip = nullptr;
   std::vector<CodeObjectKernel> kernels;
+  std::vector<CodeObjectVariable> variables;
   /// All segments at their addresses, and room for instruction prefetch. It
   /// must be mapped readable, writable and executable.
   std::vector<uint8_t> image;

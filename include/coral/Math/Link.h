@@ -6,7 +6,10 @@
 
 #include "coral/Support/Result.h"
 
+#include "llvm/ADT/ArrayRef.h"
+
 namespace llvm {
+class Function;
 class Module;
 } // namespace llvm
 
@@ -34,6 +37,11 @@ Status linkMathLibrary(llvm::Module &module);
 /// The same for libdevice's names, `__nv_*`. These call the functions above,
 /// and NVVM intrinsics that the waist lacks.
 Status linkLibdevice(llvm::Module &module);
+
+/// Defines the declared functions `wanted` from any library's bitcode, and
+/// reads only the bodies that they reach.
+Status linkBitcode(llvm::ArrayRef<unsigned char> bitcode, llvm::Module &module,
+                   llvm::ArrayRef<const llvm::Function *> wanted);
 
 } // namespace coral
 

@@ -10,6 +10,7 @@
 #include "coral/Binary/KernelInfo.h"
 #include "coral/Support/Result.h"
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <span>
@@ -90,6 +91,8 @@ private:
   std::span<uint8_t> range;
 };
 
+class Log;
+
 /// An entry point of a loaded module. Drivers derive from it, and may cast the
 /// kernel of a launch back to their own type.
 class Kernel {
@@ -100,9 +103,15 @@ public:
   virtual ~Kernel() = default;
 
   const binary::KernelInfo &info() const { return description; }
+  /// Whether its module prints or asserts, so that the host must look at the
+  /// outcome of each launch.
+  bool hasLog() const { return log != nullptr; }
 
 private:
+  friend class Device;
+
   binary::KernelInfo description;
+  std::shared_ptr<Log> log;
 };
 
 /// A binary, loaded on a device. It owns its kernels and variables.
@@ -163,6 +172,9 @@ struct Copy {
 using Step = std::variant<Launch, Copy>;
 class Batch;
 
+/// Takes all that a launch has printed.
+using Printer = std::function<void(std::string_view)>;
+
 class Device {
 public:
   Device(const Device &) = delete;
@@ -179,17 +191,19 @@ public:
 
   /// Validates and loads a binary, of which it keeps no reference. A binary
   /// for another target is an input failure. loadBinary also takes a bundle.
-  virtual Result<std::unique_ptr<Module>>
-  load(std::span<const uint8_t> binary) = 0;
+  Result<std::unique_ptr<Module>> load(std::span<const uint8_t> binary);
 
   /// Runs the launches in order, each seeing the writes of those before it,
-  /// and waits for the last.
-  virtual Status run(std::span<const Launch> launches) = 0;
+  /// and waits for the last. A failed assertion is an input failure, after
+  /// which no further launch runs and the device stays usable.
+  Status run(std::span<const Launch> launches);
 
   /// Runs `launch` `count` times back to back and gives the milliseconds that
-  /// each took on the device. The default reads the host's clock around run().
-  virtual Result<std::vector<double>> time(const Launch &launch,
-                                           unsigned count);
+  /// each took on the device.
+  Result<std::vector<double>> time(const Launch &launch, unsigned count);
+
+  /// Kernels print on standard output at first. With null, they print nothing.
+  void setPrinter(Printer to) { printer = std::move(to); }
 
   /// Checks the steps, and prepares them for many replays.
   Result<std::unique_ptr<Batch>> record(std::vector<Step> steps);
@@ -198,13 +212,24 @@ public:
   virtual std::map<std::string, uint64_t> counters() const { return {}; }
 
 protected:
-  explicit Device(DeviceInfo info) : description(std::move(info)) {}
+  explicit Device(DeviceInfo info);
+
+  // These do the work of load(), run() and time(), but for the log.
+  virtual Result<std::unique_ptr<Module>>
+  loadImage(std::span<const uint8_t> binary) = 0;
+  virtual Status runLaunches(std::span<const Launch> launches) = 0;
+  /// The default reads the host's clock around runLaunches().
+  virtual Result<std::vector<double>> timeLaunch(const Launch &launch,
+                                                 unsigned count);
 
   /// The default replays through run(), and copies by way of the host.
   virtual Result<std::unique_ptr<Batch>> makeBatch(std::vector<Step> steps);
 
 private:
   DeviceInfo description;
+  Printer printer;
+  /// The kernels own it, so that it goes before the driver does.
+  std::weak_ptr<Log> log;
 };
 
 } // namespace coral::runtime

@@ -14,6 +14,8 @@ namespace coral::runtime {
 struct DeviceOptions {
   /// How long one launch or copy may take before the device counts as hung.
   std::chrono::milliseconds timeout = std::chrono::seconds(60);
+  /// Has `cpu` run the workgroups one after another, in their order.
+  bool isSerial = false;
 };
 
 enum class DeviceKind : uint8_t { GPU, CPU, Emulator };

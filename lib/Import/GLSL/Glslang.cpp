@@ -12,6 +12,8 @@
 #include "Parser.h"
 #include "coral/Import/GLSL/Stack.h"
 
+#include "coral/Debug/Format.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/thread.h"
 
@@ -71,6 +73,23 @@ private:
   std::unordered_set<TIntermTyped *> visited;
 };
 
+/// glslang notes the line at operators only, so `if (x)` would count as part of
+/// the statement before it. A copy of `x` is such an operator.
+class ConditionLocator : public TIntermTraverser {
+public:
+  bool visitSelection(TVisit, TIntermSelection *node) override {
+    TIntermSymbol *variable = node->getCondition()->getAsSymbolNode();
+    if (!variable || variable->getQualifier().isConstant())
+      return true;
+    auto *copy = new TIntermUnary(EOpCopyObject);
+    copy->setType(TType(EbtBool, EvqTemporary, variable->getVectorSize()));
+    copy->setOperand(variable);
+    copy->setLoc(variable->getLoc());
+    node->setCondition(copy);
+    return true;
+  }
+};
+
 } // namespace
 
 static bool chooseLanguage(Job &job) {
@@ -117,6 +136,23 @@ static bool survey(Job &job) {
   TInfoSink ignored;
   Parser(job, Parser::Survey, symbols, tree, ignored).survey();
   return job.errors == 0;
+}
+
+/// Defines `debugPrintf` and `assert` for a shader that calls them and has no
+/// function or macro of that name.
+static void defineDebugging(Job &job) {
+  Vocabulary &vocabulary = job.vocabulary;
+  auto define = [&](StringRef name, const llvm::Twine &rest) {
+    if (!vocabulary.called.contains(name) || vocabulary.declared.contains(name))
+      return;
+    job.preamble += ("#extension GL_EXT_debug_printf : enable\n#define " +
+                     name + rest + "\n")
+                        .str();
+    vocabulary.names.insert("debugPrintfEXT");
+  };
+  define("debugPrintf", " debugPrintfEXT");
+  define("assert", llvm::Twine("(c) debugPrintfEXT(\"") +
+                       coral::debug::assertionFormat + "\", !!(c))");
 }
 
 /// Fills the three levels that glslang expects below a shader's: what all
@@ -179,6 +215,8 @@ static bool check(Job &job, TIntermediate &tree) {
 static void generate(Job &job, const TIntermediate &tree) {
   ShortCircuitRemover remover;
   tree.getTreeRoot()->traverse(&remover);
+  ConditionLocator locator;
+  tree.getTreeRoot()->traverse(&locator);
   SpvOptions options;
   options.generateDebugInfo = true;
   spv::SpvBuildLogger logger;
@@ -192,6 +230,7 @@ static void generate(Job &job, const TIntermediate &tree) {
 static void run(Job &job) {
   if (!chooseLanguage(job) || !survey(job))
     return;
+  defineDebugging(job);
   TSymbolTable symbols;
   TIntermediate tree(EShLangCompute, job.language.version,
                      job.language.profile);

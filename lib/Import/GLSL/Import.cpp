@@ -8,6 +8,7 @@
 #include "coral/Import/Common/SourceText.h"
 #include "coral/Import/SPIRV/Import.h"
 
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -35,6 +36,8 @@ public:
   mlir::FileLineColLoc locate(StringRef file, unsigned line,
                               unsigned column = 0, StringRef token = "");
   void report(const Message &message);
+  /// Null if there is no such line.
+  StringRef getLine(StringRef file, unsigned line);
 
   /// What kept files from being read as text.
   std::vector<Message> faults;
@@ -43,8 +46,6 @@ private:
   std::string decode(StringRef name, StringRef bytes);
   unsigned add(StringRef name, StringRef bytes);
   File get(unsigned id);
-  /// Null if there is no such line.
-  StringRef getLine(StringRef file, unsigned line);
   File open(StringRef folder, StringRef name);
 
   llvm::SourceMgr &sources;
@@ -180,6 +181,16 @@ void Files::report(const Message &message) {
     mlir::emitError(loc, message.text);
 }
 
+/// The condition of the one `assert` in a line, or else the whole line.
+static StringRef findCondition(StringRef line) {
+  StringRef rest = line.split("assert").second.ltrim();
+  if (line.count("assert") == 1 && rest.consume_front("("))
+    for (size_t end = 0, open = 1; end < rest.size(); ++end)
+      if ((open += (rest[end] == '(') - (rest[end] == ')')) == 0)
+        return rest.take_front(end).trim();
+  return line.trim();
+}
+
 static bool isMacroName(StringRef name) {
   // A macro may take parameters, as in -D 'SQUARE(x)=((x) * (x))'.
   name = name.split('(').first;
@@ -234,7 +245,15 @@ coral::importGLSL(llvm::SourceMgr &sources, mlir::MLIRContext &context,
   auto locate = [&](StringRef file, unsigned line) -> mlir::Location {
     return files.locate(file, line);
   };
-  return importSPIRV({std::move(translation.words), origin, locate,
-                      /*trusted=*/!translation.hasIntrinsics},
-                     options);
+  mlir::OwningOpRef<mlir::ModuleOp> module =
+      importSPIRV({std::move(translation.words), origin, locate,
+                   /*trusted=*/!translation.hasIntrinsics},
+                  options);
+  if (module)
+    module->walk([&](mlir::cf::AssertOp assertion) {
+      if (auto place = dyn_cast<mlir::FileLineColLoc>(assertion.getLoc()))
+        assertion.setMsg(
+            findCondition(files.getLine(place.getFilename(), place.getLine())));
+    });
+  return module;
 }

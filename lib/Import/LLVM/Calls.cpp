@@ -1,6 +1,7 @@
 //===- Calls.cpp - Indirect calls, and what to inline ---------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "coral/Debug/Calls.h"
 #include "Passes.h"
 #include "coral/Optimizer/Optimizer.h"
 
@@ -95,7 +96,7 @@ static bool namesWorkgroupMemory(const Value *value) {
 static bool needsInvocation(const Instruction &inst) {
   if (auto *call = dyn_cast<CallInst>(&inst)) {
     const Function *callee = call->getCalledFunction();
-    if (!callee ||
+    if (!callee || debug::isDebugFunction(callee->getName()) ||
         (callee->isTargetIntrinsic() && (!callee->doesNotAccessMemory() ||
                                          callee->getName().contains(".sreg."))))
       return true;

@@ -5,6 +5,7 @@
 // instructions that they stand for.
 
 #include "Passes.h"
+#include "coral/Debug/Calls.h"
 
 using namespace llvm;
 
@@ -148,8 +149,6 @@ static Value *lowerCall(IRBuilderBase &b, Instruction &inst) {
   StringRef name = callee->getName();
   if (name == "__nvvm_reflect" || name == "__nvvm_reflect_ocl")
     return reflect(b, *call);
-  if (name == "__assertfail" && callee->isDeclaration() && call->use_empty())
-    return b.CreateIntrinsic(Intrinsic::trap, {});
   switch (call->getIntrinsicID()) {
   case Intrinsic::not_intrinsic:
     return nullptr;
@@ -177,13 +176,26 @@ static Value *lowerCall(IRBuilderBase &b, Instruction &inst) {
   }
 }
 
+/// Where the invocation ends if `inst` makes it end, else null. A failed
+/// assertion is reported through the log, so it needs no trap.
+static Instruction *findExit(Instruction &inst) {
+  auto *call = dyn_cast<CallInst>(&inst);
+  Function *callee = call ? call->getCalledFunction() : nullptr;
+  if (!callee || !callee->isDeclaration())
+    return nullptr;
+  if (!debug::isAssertionFailure(callee->getName()))
+    return callee->getIntrinsicID() == Intrinsic::nvvm_exit ? call : nullptr;
+  call->removeFnAttr(Attribute::NoReturn);
+  callee->removeFnAttr(Attribute::NoReturn);
+  return call->getNextNode();
+}
+
 /// After inlining, only kernels exit.
 static void lowerExits(Function &kernel) {
   for (BasicBlock &block : kernel)
     for (Instruction &inst : block)
-      if (auto *call = dyn_cast<IntrinsicInst>(&inst);
-          call && call->getIntrinsicID() == Intrinsic::nvvm_exit) {
-        changeToUnreachable(call);
+      if (Instruction *exit = findExit(inst)) {
+        changeToUnreachable(exit);
         ReplaceInstWithInst(block.getTerminator(),
                             ReturnInst::Create(kernel.getContext()));
         break;

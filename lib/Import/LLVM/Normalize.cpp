@@ -7,6 +7,7 @@
 
 #include "coral/Import/LLVM/Normalize.h"
 #include "Passes.h"
+#include "coral/Debug/Calls.h"
 #include "coral/Import/PTX/Import.h"
 #include "coral/Math/Link.h"
 #include "coral/Optimizer/Optimizer.h"
@@ -179,7 +180,8 @@ static Status checkCallee(Instruction &inst) {
   auto *call = dyn_cast<CallInst>(&inst);
   auto *callee = call ? dyn_cast<Function>(call->getCalledOperand()) : nullptr;
   if (!callee || !callee->isDeclaration() || callee->getIntrinsicID() ||
-      callee->getName().starts_with("__coral_"))
+      callee->getName().starts_with("__coral_") ||
+      debug::isDebugFunction(callee->getName()))
     return {};
   std::string name = "'" + demangle(callee->getName()) + "'";
   if (callee->isIntrinsic())

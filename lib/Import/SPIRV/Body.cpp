@@ -3,6 +3,7 @@
 
 #include "Body.h"
 
+#include "Debugging.h"
 #include "Instructions.h"
 #include "Limits.h"
 
@@ -215,7 +216,9 @@ LogicalResult BodyImporter::importOperation(const Instruction &inst,
     return success();
   SmallVector<const Object *> args;
   uint64_t weight = 0;
-  for (Id id : ArrayRef(inst.ids).drop_front(inst.opcode == spv::OpExtInst)) {
+  bool prints = isDebugPrintf(module, inst);
+  for (Id id : ArrayRef(inst.ids).drop_front((inst.opcode == spv::OpExtInst) +
+                                             prints)) {
     const Object *arg = resolve(id, inst);
     if (!arg)
       return failure();
@@ -231,7 +234,7 @@ LogicalResult BodyImporter::importOperation(const Instruction &inst,
 
   e.precise = isPrecise(module, inst);
   Site site{module, globals.types, inst, e, args, {&type}};
-  if (failed(importInstruction(site)))
+  if (failed(prints ? importDebugPrintf(site) : importInstruction(site)))
     return failure();
   if (inst.result)
     define(inst.result, std::move(site.result));

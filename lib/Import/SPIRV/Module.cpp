@@ -3,6 +3,7 @@
 
 #include "Module.h"
 
+#include "Debugging.h"
 #include "Limits.h"
 
 #include "llvm/ADT/ScopeExit.h"
@@ -226,7 +227,7 @@ StringRef Module::getExtendedSet(const Instruction &inst) const {
 }
 
 bool Module::isNonSemantic(const Instruction &inst) const {
-  if (inst.opcode != spv::OpExtInst)
+  if (inst.opcode != spv::OpExtInst || isDebugPrintf(*this, inst))
     return false;
   StringRef set = getExtendedSet(inst);
   return set.starts_with("NonSemantic.") || set == "DebugInfo" ||

@@ -12,8 +12,9 @@ coral_add_library(CoralWGSLFrontEnd LAYER LLVM
     Sema/Aliases.cpp Sema/Builtins.cpp Sema/Constant.cpp Sema/Evaluator.cpp Sema/Linker.cpp
     Sema/Predeclared.cpp Sema/ResolveBufferView.cpp
     Sema/ResolveCall.cpp Sema/ResolveConstructor.cpp Sema/ResolveDecl.cpp
-    Sema/ResolveExpr.cpp Sema/ResolveFunction.cpp Sema/ResolveOperator.cpp Sema/ResolveStmt.cpp
-    Sema/ResolveType.cpp Sema/Resolver.cpp Sema/Types.cpp Sema/Uniformity.cpp
+    Sema/ResolveExpr.cpp Sema/ResolveFunction.cpp Sema/ResolveOperator.cpp Sema/ResolvePrint.cpp
+    Sema/ResolveStmt.cpp Sema/ResolveType.cpp Sema/Resolver.cpp Sema/Types.cpp Sema/Uniformity.cpp
+  LINK CoralDebugFormat
   UPSTREAM LLVMSupport)
 
 coral_add_library(CoralImportWGSL LAYER MLIR

@@ -2,7 +2,8 @@
 ; launch.
 
 ; DEFINE: %{run} = coral run %s --device emu --groups 1 --block 1 --bind 0=u32:0 --print 0
-; RUN: %exits 3 %{run} --entry assertion | FileCheck %s --check-prefix=TRAP
+; RUN: %exits 1 %{run} --entry assertion | FileCheck %s --check-prefix=ASSERT
+; ASSERT: (null):1: error: assertion failed
 ; RUN: %exits 3 %{run} --entry wild --value 1=u64:12345 | FileCheck %s --check-prefix=TRAP
 ; RUN: %exits 3 %{run} --entry deep --value 1=u32:1000 | FileCheck %s --check-prefix=TRAP
 ; TRAP: trap

@@ -35,6 +35,11 @@ fn fill(@builtin(local_invocation_index) i: u32) {
 @compute @workgroup_size(1) fn mark() { out[index] = -1; }
 """
 
+COUNT = """
+@group(0) @binding(0) var<storage, read_write> value: u32;
+@compute @workgroup_size(1) fn main() { value++; assert(value != 2); }
+"""
+
 POSITIONAL = """
 target triple = "nvptx64-nvidia-cuda"
 define ptx_kernel void @add(ptr addrspace(1) %to, ptr addrspace(1) %from, float %amount) {
@@ -137,6 +142,18 @@ class OnCPU(unittest.TestCase):
         with self.assertRaisesRegex(TypeError, "device.upload"):
             batch.add(self.axpy.launch(1, x, np.zeros(2), groups=1))
         self.assertEqual(len(batch), 2)
+
+    def test_a_failed_assertion_stops_a_batch_but_not_the_device(self) -> None:
+        count = self.device.compile(COUNT).kernel()
+        value = self.device.zeros(1, np.uint32)
+        batch = self.device.batch()
+        for _ in range(4):
+            batch.add(count.launch(value, groups=1))
+        with self.assertRaisesRegex(coral.InputError, "assertion failed: value != 2"):
+            batch.run()
+        assert_array_equal(value, [2])
+        batch.run()
+        assert_array_equal(value, [6])
 
     def test_overrides_entries_and_structures(self) -> None:
         module = self.device.compile(FILL, overrides={"base": 5, "twice": True})

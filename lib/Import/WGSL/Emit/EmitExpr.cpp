@@ -4,6 +4,7 @@
 #include "Emit/FunctionEmitter.h"
 
 #include "coral/Dialect/Builders.h"
+#include "coral/Dialect/Debugging.h"
 
 namespace coral::wgsl {
 
@@ -200,6 +201,20 @@ Operand FunctionEmitter::emitFunctionCall(const CallExpr &call) {
   return returned;
 }
 
+static void emitDebugging(Emitter &e, const CallExpr &call,
+                          ArrayRef<Scalars> args) {
+  if (call.builtin == Builtin::Assert) {
+    SmallVector<StringRef> words;
+    llvm::SplitString(call.text, words);
+    e.create<mlir::cf::AssertOp>(args[0][0], llvm::join(words, " "));
+    return;
+  }
+  Scalars scalars;
+  for (const Scalars &arg : args)
+    scalars.append(arg);
+  ir::createDebugCall(e.builder, e.loc, debug::printCall, call.text, scalars);
+}
+
 Operand FunctionEmitter::emitBuiltinCall(const CallExpr &call) {
   SmallVector<Scalars, 3> args;
   for (const Expr *arg : call.args)
@@ -212,6 +227,9 @@ Operand FunctionEmitter::emitBuiltinCall(const CallExpr &call) {
     return emitAtomicBuiltin(e, call, args);
   case BuiltinClass::Subgroup:
     return emitSubgroupBuiltin(e, call, args);
+  case BuiltinClass::Debugging:
+    emitDebugging(e, call, args);
+    return {};
   case BuiltinClass::Query:
     if (call.type->kind == Type::Pointer)
       return emitBufferView(call, args);

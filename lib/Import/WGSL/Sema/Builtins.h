@@ -21,6 +21,7 @@ enum class BuiltinClass : uint8_t {
   /// All invocations of the workgroup must call it together.
   Barrier,
   Subgroup,
+  Debugging,
 };
 
 StringRef spelling(Builtin builtin);

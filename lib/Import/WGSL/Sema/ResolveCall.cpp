@@ -27,6 +27,8 @@ const Type *Resolver::resolveCall(CallExpr &call) {
     argsAreSound &= resolveValue(*arg) != nullptr;
   if (!isCallable || !argsAreSound)
     return nullptr;
+  if (!builtin && !call.format.empty())
+    return fail(call.loc, "the shader's own 'debugPrintf' takes no string");
   if (callee)
     return resolveFunctionCall(call, *callee);
   if (builtin)
@@ -88,6 +90,11 @@ const Type *Resolver::resolveBuiltinCall(CallExpr &call, Builtin builtin) {
       kind == BuiltinClass::Pure ? latestStage(call.args) : Stage::Runtime;
   if (kind == BuiltinClass::Subgroup)
     requireExtension("subgroups", call.loc);
+  if (kind == BuiltinClass::Debugging && options.strict)
+    return fail(call.loc, quote(call.callee->name) +
+                              " is Coral's addition, which --strict refuses");
+  if (builtin == Builtin::DebugPrintf)
+    return resolvePrint(call);
 
   SmallVector<const Type *> argTypes;
   for (const Expr *arg : call.args)

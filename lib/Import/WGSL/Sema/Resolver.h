@@ -156,6 +156,10 @@ private:
   const Type *foldCall(CallExpr &call);
   const Type *resolveBitcast(CallExpr &call);
 
+  // ResolvePrint.cpp
+  const Type *resolvePrint(CallExpr &call);
+  std::optional<std::string> unescape(StringRef literal);
+
   // ResolveBufferView.cpp
   const Type *resolveBufferType(NameExpr &name);
   const Type *resolveBufferView(CallExpr &call);

@@ -120,7 +120,11 @@ struct CallExpr : Node<Expr, Expr::Kind::Call> {
   enum class Target : uint8_t { Function, Builtin, Constructor, Bitcast };
 
   NameExpr *callee = nullptr;
+  /// A string before the arguments, as it is written.
+  StringRef format;
   ArrayRef<Expr *> args;
+  /// The source of the arguments. Resolved: for `debugPrintf`, C's format.
+  StringRef text;
   /// Resolved.
   Target target = Target::Function;
   Builtin builtin{};

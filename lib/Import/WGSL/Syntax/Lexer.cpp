@@ -90,6 +90,7 @@ private:
   void lexToken();
   void lexName();
   void lexNumber();
+  void lexString();
   bool lexPunctuation();
   void lexStray();
 
@@ -168,6 +169,8 @@ void Lexer::lexToken() {
     lexNumber();
   else if (isNameCharacter(decode(0).code))
     lexName();
+  else if (at(0) == '"')
+    lexString();
   else if (at(0) == '>' && closeTemplateList())
     push(Tok::TemplateEnd, 1);
   else if (!lexPunctuation())
@@ -201,6 +204,15 @@ void Lexer::lexNumber() {
       (at(end + 1) == '+' || at(end + 1) == '-') && llvm::isDigit(at(end + 2)))
     end += 2;
   push(Tok::Number, nameEnd(end));
+}
+
+void Lexer::lexString() {
+  for (size_t end = 1; end < rest.size() && !isLineBreak(decode(end).code);
+       end += at(end) == '\\' ? 2 : 1)
+    if (at(end) == '"')
+      return push(Tok::String, end + 1);
+  diags.error(here(), "this string is not closed on its line");
+  push(Tok::Invalid, lineLength());
 }
 
 bool Lexer::lexPunctuation() {

@@ -14,6 +14,8 @@ enum class Tok : uint8_t {
   Invalid,
   Identifier,
   Number,
+  /// Only `debugPrintf` takes one. The text has its quotes.
+  String,
   Underscore,
   /// A `<` and a `>` that enclose a template list.
   TemplateStart,

@@ -173,6 +173,9 @@ Expr *Parser::parsePrimary() {
   }
   if (at(Tok::LeftBracket))
     return fail(peek().loc(), "WGSL writes an array as 'array(a, b, c)'");
+  if (at(Tok::String))
+    return fail(peek().loc(),
+                "WGSL has no strings, except for the format of 'debugPrintf'");
   if (!at(Tok::Identifier))
     return expected("an expression");
 
@@ -181,7 +184,16 @@ Expr *Parser::parsePrimary() {
     return name;
   auto *call = make<CallExpr>(name->loc);
   call->callee = name;
-  return parseArguments(Tok::RightParen, call->args) ? call : nullptr;
+  if (name->name == "debugPrintf" && at(Tok::String)) {
+    call->format = take().text;
+    if (!at(Tok::RightParen) && !expect(Tok::Comma, "after the format"))
+      return nullptr;
+  }
+  const char *start = peek().text.begin();
+  if (!parseArguments(Tok::RightParen, call->args))
+    return nullptr;
+  call->text = StringRef(start, tokens[position - 1].text.begin() - start);
+  return call;
 }
 
 NameExpr *Parser::parseName() {

@@ -1,0 +1,2 @@
+coral_add_library(CoralRuntimeSanitizer LAYER Std SOURCES Findings.cpp Ordering.cpp Sanitizer.cpp
+  LINK CoralRuntimeCore)
