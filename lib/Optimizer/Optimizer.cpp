@@ -47,7 +47,8 @@ std::optional<unsigned> coral::getUnrollFactor(const TargetOptions &options) {
 
 void coral::optimizeModule(Module &module, const TargetOptions &options) {
   (void)runPasses(module,
-                  "always-inline,globaldce,function(coral-respect-fences)");
+                  "function(coral-split-at-calls),always-inline,globaldce,"
+                  "function(coral-respect-fences)");
   if (options.optLevel == 0)
     return;
 

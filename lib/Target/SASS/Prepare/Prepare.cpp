@@ -137,8 +137,9 @@ Status sass::prepareModule(Module &module, ArrayRef<binary::KernelInfo> kernels,
   lowerGenericPointers(module);
   forEachDefinition(module, expandDivisions);
   CORAL_TRY(linkMathLibrary(module));
-  CORAL_TRY(runPasses(
-      module, "always-inline,globaldce,function(instsimplify,simplifycfg)"));
+  CORAL_TRY(runPasses(module,
+                      "function(coral-split-at-calls),always-inline,globaldce,"
+                      "function(instsimplify,simplifycfg)"));
   if (!chip.has(isa::Opcode::REDUX))
     forEachDefinition(module, expandWarpReductions);
   forEachDefinition(module, expandOperations);
