@@ -197,6 +197,13 @@ SmallVector<Pass *> createCleanUpPasses(unsigned optLevel,
           createWidenMasksPass(simd.registerBits)};
 }
 
+/// LLVM's loop passes and its optimising register allocator are quadratic in
+/// the number of blocks, which comes to minutes for a generated kernel.
+bool isTooLargeToOptimise(const Function &function) {
+  constexpr size_t mostBlocks = 10000;
+  return function.size() > mostBlocks;
+}
+
 } // namespace
 } // namespace coral::cpu
 
@@ -225,12 +232,16 @@ coral::compileToCPU(Module &module, std::vector<binary::KernelInfo> kernels,
   if (is_contained(options.switches, "print-simd"))
     errs() << formatv("{0:2}\n", *plans);
   cpu::describe(module, kernels, *processor, *plans);
+  unsigned optLevel = options.optLevel;
+  if (any_of(module, cpu::isTooLargeToOptimise)) {
+    optLevel = 0;
+    (*machine)->setOptLevel(CodeGenOptLevel::None);
+  }
 
-  auto code =
-      codegen::emitCode(module, **machine,
-                        options.assembly ? CodeGenFileType::AssemblyFile
-                                         : CodeGenFileType::ObjectFile,
-                        cpu::createCleanUpPasses(options.optLevel, *simd));
+  auto code = codegen::emitCode(module, **machine,
+                                options.assembly ? CodeGenFileType::AssemblyFile
+                                                 : CodeGenFileType::ObjectFile,
+                                cpu::createCleanUpPasses(optLevel, *simd));
   CORAL_TRY(code);
   if (!options.assembly)
     code = codegen::linkSharedObject(*code);
