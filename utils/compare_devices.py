@@ -43,6 +43,11 @@ def is_same(options: argparse.Namespace, case: Case, expected: Results, *argumen
     return True
 
 
+def needs_bounds_checks(options: argparse.Namespace, case: Case, expected: Results) -> bool:
+    is_same_on_emu = partial(is_same, options, case, expected, "--device", "emu")
+    return is_same_on_emu() and not is_same_on_emu("--bounds", "none")
+
+
 def without_library(case: Case) -> Case:
     """The same WGSL shader, with no transcendental function."""
     source = case.source
@@ -82,7 +87,7 @@ def explain(
         return verdict
     if not is_same(options, case, expected, *REFERENCE, "--switch", "reverse-invocations"):
         return "racy"
-    if is_foreign and not is_same(options, case, expected, "--device", "emu", "--bounds", "none"):
+    if is_foreign and needs_bounds_checks(options, case, expected):
         return "overruns"
     return "DIFFERS"
 
