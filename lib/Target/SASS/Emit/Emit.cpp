@@ -184,8 +184,10 @@ void Emitter::emitTerminator(AssemblyBuilder &builder, BlockId id,
                    side ? condition.negated() : condition);
     // Lanes that exit do so at once, so that the others never part.
     BlockId taken = skipEmptyBlocks(block.succs[0]);
+    // Going round a loop takes one branch, wherever its exit lies.
+    bool repeats = otherwise <= id && taken > id && !blocks[taken].cold;
     if (!blocks[taken].isBareExit() &&
-        (taken == next || blocks[otherwise].isBareExit() ||
+        (taken == next || repeats || blocks[otherwise].isBareExit() ||
          blocks[otherwise].cold) &&
         !(blocks[otherwise].isBareExit() && taken <= id)) {
       std::swap(taken, otherwise);
