@@ -73,8 +73,8 @@ void coral::optimizeModule(Module &module, const TargetOptions &options) {
                         "loop-mssa(licm<allowspeculation>)");
   if (options.optLevel >= 3 && options.chip.starts_with("sm_") &&
       !is_contained(options.switches, "disable=version") && hasLoops(module))
-    llvm::append_values(passes, "loop-simplify,lcssa,coral-version-loops",
-                        "early-cse,adce", combine);
+    llvm::append_values(passes, "loop-simplify,coral-hoist-checked-loads",
+                        "lcssa,coral-version-loops", "early-cse,adce", combine);
   if (unsigned factor = getUnrollFactor(options).value_or(1);
       factor > 1 && options.optLevel >= 3 && options.chip != "cpu") {
     for (Function &function : module)
