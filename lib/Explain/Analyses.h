@@ -8,6 +8,7 @@
 #include "coral/Compiler/Compiler.h"
 
 #include <map>
+#include <set>
 
 namespace coral::isa {
 struct Chip;
@@ -47,6 +48,8 @@ struct Behaviour {
   std::vector<Branch> branches;
   /// How often it runs an instruction of each line. Only in estimates.
   std::map<Place, double> frequencies;
+  /// The lines that call a subroutine as a matter of course.
+  std::set<Place> callers;
   /// For one invocation.
   double flopsF32 = 0, flopsF64 = 0, bytes = 0;
 };

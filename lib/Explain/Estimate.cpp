@@ -7,6 +7,7 @@
 #include "coral/ISA/MemoryModel.h"
 
 #include "llvm/ADT/MapVector.h"
+#include "llvm/IR/CFG.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -63,6 +64,15 @@ unsigned countFlops(const Instruction &inst) {
                              name.contains(".add.") || name.contains(".mul.")
                          ? 1
                          : 0);
+}
+
+/// The math library leaves unusual operands to subroutines.
+bool isRare(const BasicBlock &block) {
+  return any_of(block, [](const Instruction &inst) {
+    auto *call = dyn_cast<CallBase>(&inst);
+    return call && !llvm::isa<IntrinsicInst>(call) &&
+           call->hasFnAttr(Attribute::Cold);
+  });
 }
 
 class Estimator final : public TrialObserver {
@@ -295,7 +305,9 @@ Behaviour Estimator::finish() {
 
   std::map<Place, Fork> lines;
   for (auto &[inst, fork] : forks)
-    if (fork.splits > 0 || fork.dependsOnData) {
+    if ((fork.splits > 0 || fork.dependsOnData) &&
+        none_of(successors(inst),
+                [](BasicBlock *block) { return isRare(*block); })) {
       Fork &line = lines[subject.sources.locate(*inst)];
       line.executions += fork.executions;
       line.splits += fork.splits;
@@ -317,12 +329,17 @@ Behaviour Estimator::finish() {
   }
   std::map<Place, unsigned> counts;
   for (Function *function : functions)
-    for (BasicBlock &block : *function)
+    for (BasicBlock &block : *function) {
+      if (isRare(block))
+        continue;
       for (Instruction &inst : block) {
         Place place = subject.sources.locate(inst);
         result.frequencies[place] += visits.lookup(&block).warps / warps;
         ++counts[place];
+        if (llvm::isa<CallBase>(inst) && !llvm::isa<IntrinsicInst>(inst))
+          result.callers.insert(place);
       }
+    }
   for (auto &[place, frequency] : result.frequencies)
     frequency /= counts[place];
   return result;

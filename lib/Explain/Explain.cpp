@@ -213,7 +213,7 @@ Status Explainer::finishKernel(Listing &listing,
     kernel.measuredWarps = measurement->profile.warps;
     behaviour = applyMeasurement(listing, *measurement, invocations);
   } else {
-    spreadFrequencies(listing, behaviour.value_or(Behaviour()).frequencies);
+    spreadFrequencies(listing, behaviour.value_or(Behaviour()));
   }
   if (behaviour && target != "cpu") {
     kernel.accesses = behaviour->accesses;

@@ -138,6 +138,9 @@ void addFindings(KernelReport &kernel) {
     checkOccupancy(kernel);
   checkAccesses(kernel);
   checkBranches(kernel);
+  for (Finding &finding : kernel.findings)
+    if (!finding.place.line)
+      finding.place = kernel.place;
 
   auto key = [](const Finding &finding) {
     return std::make_tuple(-int(finding.severity), finding.place,

@@ -76,6 +76,7 @@ static Operation describe(const isa::Chip &chip,
   operation.opcode = opcode;
   operation.interval = std::max(chip.timing.issueInterval(opcode), 1U);
   operation.isGuarded = !instruction.guard.isTrue();
+  operation.isCall = opcode == Opcode::CALL;
   addRegisters(instruction, operation);
   if (properties.space != isa::MemorySpace::None)
     operation.access = !properties.writes ? AccessKind::Load
@@ -124,12 +125,12 @@ static Listing listKernel(const isa::Chip &chip,
   for (Operation &operation : code) {
     if (operation.target >= code.size())
       operation.target.reset();
-    if (operation.opcode == Opcode::CALL && operation.target)
+    if (operation.isCall && operation.target)
       firstSubroutine =
           std::min(firstSubroutine, *std::exchange(operation.target, {}));
   }
   for (Operation &operation : drop_begin(code, firstSubroutine))
-    operation.isRare = true;
+    operation.isInSubroutine = true;
   return listing;
 }
 

@@ -185,6 +185,7 @@ Operation Decoder::describe(const MCInst &inst, uint64_t address) {
   constexpr double slowInterval = 4;
   StringRef name = words.empty() ? "" : words[0];
   operation.kind = classifyAMD(name);
+  operation.isCall = name.starts_with("s_swap") && name.contains("pc");
   operation.fallsThrough &= name != "s_endpgm" && name != "s_branch";
   if (is_contained({Kind::Global, Kind::Shared, Kind::Local}, operation.kind))
     operation.access = containsAny(name, {"load", "read"}) ? AccessKind::Load

@@ -115,8 +115,20 @@ std::vector<RegisterClass> measurePressure(Listing &listing) {
   return classes;
 }
 
-void spreadFrequencies(Listing &listing,
-                       const std::map<Place, double> &frequencies) {
+/// Calls and subroutines that the source lacks are the math library's, for
+/// unusual operands.
+static bool isRare(ArrayRef<Operation> block, bool isConditional,
+                   const Behaviour &behaviour) {
+  if (block.front().isInSubroutine)
+    return behaviour.callers.empty() ||
+           none_of(block, [](const Operation &one) { return one.place.line; });
+  return isConditional && any_of(block, [&](const Operation &one) {
+           return one.isCall && !behaviour.callers.contains(one.place);
+         });
+}
+
+void spreadFrequencies(Listing &listing, const Behaviour &behaviour) {
+  const std::map<Place, double> &frequencies = behaviour.frequencies;
   MutableArrayRef<Operation> code = listing.code;
   std::vector<bool> starts(code.size() + 1);
   starts.back() = true;
@@ -139,8 +151,12 @@ void spreadFrequencies(Listing &listing,
     sort(known);
     if (!known.empty())
       frequency = known[known.size() / 2];
+    bool isConditional =
+        first && (code[first - 1].target || !code[first - 1].fallsThrough);
+    bool runs =
+        !isRare(code.slice(first, end - first), isConditional, behaviour);
     for (; first < end; ++first)
-      code[first].executions = code[first].isRare ? 0 : frequency;
+      code[first].executions = runs ? frequency : 0;
     known.clear();
   }
 }

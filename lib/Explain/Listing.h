@@ -30,8 +30,7 @@ struct Operation : ListedInstruction {
   bool fallsThrough = true;
   /// Only some lanes may take its results.
   bool isGuarded = false;
-  /// It belongs to a subroutine of the compiler's, which is seldom called.
-  bool isRare = false;
+  bool isCall = false, isInSubroutine = false;
   llvm::SmallVector<Register, 4> reads, writes;
   /// How long it keeps its unit from other warps.
   double interval = 1;
@@ -66,8 +65,7 @@ Result<std::vector<Listing>> listNative(binary::Bytes bytes, Sources &sources,
 std::vector<RegisterClass> measurePressure(Listing &listing);
 
 /// Sets each operation's `executions` from an estimate for its source line.
-void spreadFrequencies(Listing &listing,
-                       const std::map<Place, double> &frequencies);
+void spreadFrequencies(Listing &listing, const Behaviour &behaviour);
 
 /// Sets each operation's `executions` to what the emulator counted.
 Behaviour applyMeasurement(Listing &listing, const Measurement &measurement,

@@ -54,16 +54,40 @@ Place Sources::locate(StringRef file, unsigned line) {
   return {entry->second, line};
 }
 
+static bool hasLine(const Instruction &inst) {
+  return inst.getDebugLoc() && inst.getDebugLoc().getLine();
+}
+
+/// The nearest instruction with a line, among those that `next` leads to.
+template <typename Next>
+static const Instruction *findLine(const Instruction &start, Next next) {
+  constexpr unsigned reach = 16;
+  SmallVector<const Value *, reach> queue = {&start};
+  for (size_t i = 0; i < queue.size() && i < reach; ++i)
+    if (auto *inst = dyn_cast_or_null<Instruction>(queue[i])) {
+      if (hasLine(*inst))
+        return inst;
+      for (const Value *value : next(*inst))
+        if (queue.size() < reach)
+          queue.push_back(value);
+    }
+  return nullptr;
+}
+
 Place Sources::locate(const Instruction &inst) {
-  constexpr unsigned reach = 8;
-  const Instruction *near = &inst;
-  for (unsigned steps = 0; near && steps < reach; ++steps) {
-    if (const DILocation *location = near->getDebugLoc();
-        location && location->getLine())
-      return locate(location->getFilename(), location->getLine());
-    near = near->getPrevNode();
-  }
-  return {};
+  // Hoisting and merging drop lines, but seldom those of the operands too.
+  const Instruction *near = findLine(
+      inst, [](const Instruction &one) { return one.operand_values(); });
+  if (!near)
+    near = findLine(inst, [](const Instruction &one) { return one.users(); });
+  if (!near)
+    near = findLine(inst, [](const Instruction &one) {
+      return std::array{one.getPrevNode()};
+    });
+  if (!near)
+    return {};
+  const DILocation *location = near->getDebugLoc();
+  return locate(location->getFilename(), location->getLine());
 }
 
 Place Sources::locate(const Function &function) {
@@ -72,8 +96,8 @@ Place Sources::locate(const Function &function) {
     return locate(subprogram->getFilename(), subprogram->getLine());
   for (const BasicBlock &block : function)
     for (const Instruction &inst : block)
-      if (Place place = locate(inst); place.line)
-        return place;
+      if (hasLine(inst))
+        return locate(inst);
   return {};
 }
 

@@ -11,6 +11,7 @@
 #include "coral/Support/Text.h"
 
 #include "llvm/IR/Module.h"
+#include "llvm/IR/Operator.h"
 
 using namespace llvm;
 using coral::isa::warpSize;
@@ -358,6 +359,27 @@ bool hasBarriers(const Module &module) {
   });
 }
 
+/// Whether a y or z id only goes into a rank, `(z * ny + y) * nx + x`.
+/// Cooperative groups compute that in kernels of one dimension too.
+bool isOnlyFlattened(const Value &id, unsigned depth = 0) {
+  constexpr unsigned deepest = 3;
+  auto isExtent = [](const Value *value) {
+    auto *call = dyn_cast<CallBase>(value);
+    return call && call->getCalledOperand()->getName().starts_with(
+                       "llvm.nvvm.read.ptx.sreg.ntid.");
+  };
+  return depth < deepest &&
+         all_of(
+             id.users(),
+             [&](const User *user) {
+               unsigned opcode = Operator::getOpcode(user);
+               return opcode == Instruction::Mul
+                          ? any_of(user->operand_values(), isExtent)
+                          : opcode == Instruction::Add &&
+                                isOnlyFlattened(*user, depth + 1);
+             });
+}
+
 } // namespace
 
 std::array<uint32_t, 3> guessWorkgroupSize(const Subject &subject) {
@@ -367,7 +389,8 @@ std::array<uint32_t, 3> guessWorkgroupSize(const Subject &subject) {
         ("llvm.nvvm.read.ptx.sreg.tid." + axis).str());
     return id && any_of(id->users(), [&](User *user) {
              auto *call = dyn_cast<CallBase>(user);
-             return call && call->getFunction() == &kernel;
+             return call && call->getFunction() == &kernel &&
+                    !isOnlyFlattened(*call);
            });
   };
   using Size = std::array<uint32_t, 3>;

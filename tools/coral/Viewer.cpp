@@ -23,7 +23,7 @@ namespace {
 
 using namespace explain;
 
-enum Colour : short { Plain, Red, Yellow, Cyan, Blue, Green };
+enum Colour : short { Plain, Red, Yellow, Cyan, Green };
 
 struct Box {
   int top = 0, left = 0, height = 0, width = 0;
@@ -280,7 +280,7 @@ bool Viewer::handle(int key) {
 }
 
 void Viewer::layOut() {
-  constexpr int detailRows = 4;
+  int detailRows = LINES < 20 ? 3 : 6;
   int side = hasSidebar ? std::min(sidebarWidth, COLS / 2) : 0,
       width = COLS - side, half = width / 2,
       listRows = std::clamp(int(panes[Findings].rows.size()), 1,
@@ -302,7 +302,7 @@ void Viewer::drawHeat(Pen &pen, const Pane &pane, double cost) const {
   attr_t look = heat > 0.66   ? paint(Red) | A_REVERSE | A_BOLD
                 : heat > 0.33 ? paint(Yellow) | A_REVERSE
                 : heat > 0.1  ? paint(Green)
-                              : paint(Blue);
+                              : A_DIM;
   pen.write(alignRight(share >= 0.005 ? formatPercent(share)
                        : cost > 0     ? "."
                                       : "",
@@ -347,10 +347,18 @@ void Viewer::drawPane(Which which) {
 void Viewer::drawDetails() {
   std::vector<std::string> items;
   if (const Row *row = panes[Findings].current(); row && row->place == place) {
+    // The list cuts a long message short.
+    constexpr int listMargin = 13;
+    if (int(row->text.size()) + listMargin > details.width)
+      items.push_back(row->text);
     items.push_back(
         concat("[", row->finding->id, "] fix: ", row->finding->fix));
   }
-  for (const Access &access : kernel().accesses)
+  std::vector<Access> accesses = kernel().accesses;
+  std::ranges::sort(accesses, {}, [](const Access &access) {
+    return access.hasCost() ? access.efficiency() : 1;
+  });
+  for (const Access &access : accesses)
     if (access.place == place)
       items.push_back(concat(describe(access), ": ", describeCost(access)));
   for (const Branch &branch : kernel().branches)
@@ -437,8 +445,7 @@ Status browse(const Report &report, bool colour) {
   if (colour) {
     start_color();
     short background = use_default_colors() == OK ? -1 : COLOR_BLACK;
-    constexpr short inks[] = {COLOR_RED, COLOR_YELLOW, COLOR_CYAN, COLOR_BLUE,
-                              COLOR_GREEN};
+    constexpr short inks[] = {COLOR_RED, COLOR_YELLOW, COLOR_CYAN, COLOR_GREEN};
     for (short pair = Red; pair <= Green; ++pair)
       init_pair(pair, inks[pair - Red], background);
   }

@@ -28,6 +28,7 @@ td, th { padding: 0 .6em; vertical-align: top; }
 .panes { display: grid; grid-template-columns: 1fr 1fr; gap: 1em; }
 .pane { height: 32em; overflow: auto; border: 1px solid var(--line); position: relative; }
 .pane table { width: 100%; font: 12px/1.5 ui-monospace, monospace; white-space: pre; }
+.pane th { position: sticky; top: 0; background: Canvas; }
 .pane td:last-child { width: 100%; } .pane td:first-child, .fix { color: var(--faint); }
 [data-line] { cursor: pointer; } .picked { background: var(--pick); }
 .heat { background: rgb(249 115 22 / var(--heat)); }
@@ -39,8 +40,7 @@ svg .f64 { stroke-dasharray: 5 3; } svg circle { fill: #f97316; }
 )";
 
 constexpr std::string_view script = R"(
-document.addEventListener("click", event => {
-  const picked = event.target.closest("[data-line]");
+function pick(picked) {
   if (!picked) return;
   const kernel = picked.closest("section");
   for (const row of kernel.querySelectorAll("[data-line]"))
@@ -49,7 +49,10 @@ document.addEventListener("click", event => {
     const row = pane.querySelector(".picked");
     if (row && !pane.contains(picked)) pane.scrollTop = row.offsetTop - pane.clientHeight / 3;
   }
-});
+}
+document.addEventListener("click", event => pick(event.target.closest("[data-line]")));
+for (const kernel of document.querySelectorAll("section"))
+  pick(kernel.querySelector(".finding[data-line]"));
 )";
 
 std::string escape(std::string_view text) {
@@ -125,12 +128,12 @@ public:
       double across = x(roofline.bytes > 0 ? std::log10(roofline.intensity())
                                            : mostX),
              down = y(std::log10(roofline.attainable()));
-      bool isLeft = across < (left + right) / 2;
+      // The roofs lie above the point and to its left.
+      constexpr double labelWidth = 200;
       svg += concat("<circle r=\"5\" cx=\"", formatNumber(across), "\" cy=\"",
                     formatNumber(down), "\"/>",
-                    label(across + (isLeft ? 8 : -8),
-                          std::min(down + 26, bottom - 4),
-                          isLeft ? "start" : "end",
+                    label(std::min(across + 8, right + 20 - labelWidth),
+                          std::min(down + 28, bottom - 4), "start",
                           concat(formatNumber(roofline.attainable()),
                                  " GFLOP/s, bound by ", roofline.bound)));
     }
@@ -189,8 +192,8 @@ std::string renderFindings(const Report &report,
     html += concat("<p class=\"finding\"", link(finding.place), "><b class=\"",
                    getName(finding.severity), "\">", getName(finding.severity),
                    "</b> ", escape(report.describe(finding.place)), ": ",
-                   escape(finding.message), " <code>", escape(finding.id),
-                   "</code><br><span class=\"fix\">Fix: ", escape(finding.fix),
+                   escape(finding.message), " <code>[", escape(finding.id),
+                   "]</code><br><span class=\"fix\">Fix: ", escape(finding.fix),
                    "</span></p>\n");
   return html;
 }

@@ -23,14 +23,16 @@ constexpr uint64_t sharedStart = 1 << 30, sharedSpacing = 1 << 20,
                    otherSpacing = uint64_t(1) << 40;
 constexpr uint64_t dynamicSharedBytes = 64 << 10, mostPrivateBytes = 16 << 20;
 
-/// The conversion to the waist adds these prefixes.
+/// The conversion to the waist adds prefixes, LLVM adds numbers, and a
+/// routine's own variable is named `routine.variable`.
 static std::string getSourceName(StringRef symbol) {
   if (!symbol.consume_front("workgroup_"))
     symbol.consume_front("table_");
-  std::string name = demangle(symbol);
-  return makePrintable(StringRef(name).rsplit("::").second.empty()
-                           ? StringRef(name)
-                           : StringRef(name).rsplit("::").second);
+  if (auto [stem, number] = symbol.rsplit('.');
+      !number.empty() && all_of(number, isDigit))
+    symbol = stem;
+  std::string name = demangle(symbol.substr(symbol.rfind('.') + 1));
+  return makePrintable(name.substr(name.rfind(':') + 1));
 }
 
 Object &Trial::getObject(Value *variable) {

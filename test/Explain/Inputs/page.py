@@ -18,13 +18,15 @@ if sys.argv[3:] == ["browser"]:
         command += [f"--user-data-dir={profile}", page.resolve().as_uri()]
         html = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
 
-tags, attributes, texts = Counter(), set(), []
+tags, attributes, texts, picked = Counter(), set(), [], set()
 
 
 class Reader(HTMLParser):
     def handle_starttag(self, tag, pairs):
         tags[tag] += 1
         attributes.update(name for name, _ in pairs)
+        if "picked" in dict(pairs).get("class", ""):
+            picked.add((tag, dict(pairs)["data-line"]))
 
     def handle_data(self, text):
         texts.append(text)
@@ -38,3 +40,5 @@ assert "hacked" not in html.partition("</title>")[0]
 for line in source.read_text().replace("\x1b", "\ufffd").splitlines():
     assert not line or line in texts, line
 assert any(text.startswith("LDS") for text in texts)
+# The page's own script has run, and has picked the race's line.
+assert picked == ({("p", "0:9"), ("tr", "0:9")} if sys.argv[3:] else set()), picked

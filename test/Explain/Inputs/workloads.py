@@ -5,6 +5,7 @@ import runpy
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 root = Path(sys.argv[1])
@@ -26,6 +27,15 @@ with tempfile.TemporaryDirectory() as scratch:
         wrong = [f for f in measured["findings"] if f["category"] == "correctness"]
         assert not wrong, wrong
         assert all(finding["line"] for finding in estimated["findings"] + measured["findings"])
-        ids = sorted({f["id"] for f in estimated["findings"] if f["severity"] != "note"})
-        coalescing = (f"{kernel['coalescing']:.0%}" for kernel in (estimated, measured))
-        print(folder.name, *coalescing, measured["roofline"]["bound"], *ids, end=".\n")
+        # How far apart the shares of the cycles are, between the kinds of instruction.
+        ours, theirs = (
+            Counter(
+                {kind: part["cycles"] / kernel["cycles"] for kind, part in kernel["mix"].items()}
+            )
+            for kernel in (estimated, measured)
+        )
+        print(
+            f"{folder.name}: {measured['coalescing']:.0%} coalesced,",
+            f"bound by {estimated['roofline']['bound']} and {measured['roofline']['bound']},",
+            "mixes agree" if (ours - theirs).total() < 0.2 else "mixes differ",
+        )
