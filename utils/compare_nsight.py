@@ -19,16 +19,14 @@ sys.dont_write_bytecode = True
 TOLERANCE = 0.10
 Counts = dict[str, float]
 
-# Each count is the sum of these metrics. The `memory_` ones come from the addresses alone, while
-# the hardware's own count of conflicts also has clashes with other traffic in the cache.
+# Each count is the sum of these hardware counters. Metrics for which Nsight rewrites the code,
+# such as `memory_l1_wavefronts_shared`, do not work on Coral's cubins.
 METRICS = {
     "load requests": ["l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum"],
     "load sectors": ["l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum"],
     "store requests": ["l1tex__t_requests_pipe_lsu_mem_global_op_st.sum"],
     "store sectors": ["l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum"],
-    "wavefronts": ["memory_l1_wavefronts_shared"],
-    "ideal wavefronts": ["memory_l1_wavefronts_shared_ideal"],
-    "hardware conflicts": [
+    "conflicts": [
         f"l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_{op}.sum" for op in ("ld", "st", "atom")
     ],
 }
@@ -64,9 +62,7 @@ def count_with_coral(launch: list[str], target: str, timeout: float) -> Counts:
             counts[f"{access['kind']} requests"] += requests
             counts[f"{access['kind']} sectors"] += requests * access["sectors_per_request"]
         elif access["space"] == "shared":
-            wavefronts = requests * access["wavefronts_per_request"]
-            counts["wavefronts"] += wavefronts
-            counts["ideal wavefronts"] += wavefronts - requests * access["conflicts_per_request"]
+            counts["conflicts"] += requests * access["conflicts_per_request"]
     return counts
 
 
@@ -86,7 +82,7 @@ def derive(counts: Counts) -> list[float]:
     ratios = [
         counts[f"{kind} sectors"] / max(counts[f"{kind} requests"], 1) for kind in ("load", "store")
     ]
-    return [*ratios, round(counts["wavefronts"] - counts["ideal wavefronts"])]
+    return [*ratios, round(counts["conflicts"])]
 
 
 def compare(folder: Path, scratch: Path, options: argparse.Namespace) -> tuple[str, bool]:
@@ -99,9 +95,7 @@ def compare(folder: Path, scratch: Path, options: argparse.Namespace) -> tuple[s
     pairs = list(zip(derive(ours), derive(theirs)))
     agrees = all(abs(a - b) <= TOLERANCE * b for a, b in pairs)
     cells = "".join(f"{a:9.6g}{b:9.6g}  " for a, b in pairs)
-    line = (
-        f"{folder.name:22}{cells}{theirs['hardware conflicts']:9.0f}  {'ok' if agrees else 'OFF'}"
-    )
+    line = f"{folder.name:22}{cells}{'ok' if agrees else 'OFF'}"
     if options.verbose:
         line += "".join(f"\n    {name}: {ours[name]:.0f}, {theirs[name]:.0f}" for name in METRICS)
     return line, agrees
@@ -120,7 +114,7 @@ def main() -> int:
     names = options.names or sorted(path.parent.name for path in options.dir.glob("*/case.py"))
 
     print(f"{'':22}{'sectors per load':>18}{'per store':>20}{'bank conflicts':>20}")
-    print(f"{'':22}{'    coral      ncu  ' * 3} hardware", flush=True)
+    print(f"{'':22}{'    coral      ncu  ' * 3}", flush=True)
     passed = 0
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(options.jobs) as pool:
         for line, agrees in pool.map(
