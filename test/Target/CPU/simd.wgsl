@@ -100,6 +100,7 @@ fn barriers(@builtin(local_invocation_index) i: u32, @builtin(workgroup_id) grou
 // REDEFINE: %{entry} = atomics
 // RUN: %{check}
 // CHECK-LABEL: atomics: phases, width 16
+// CHECK: line [[@LINE+5]]: lane-by-lane
 // CHECK: line [[@LINE+6]]: combined-atomic
 // CHECK: line [[@LINE+6]]: lane-by-lane
 @compute @workgroup_size(40)

@@ -337,11 +337,9 @@ static Form formOfAtomic(const AtomicRMWInst &atomic, const Shapes &shapes) {
   if (shapes.of(atomic.getPointerOperand()).isUniform() && atomic.use_empty() &&
       is_contained(associative, atomic.getOperation()))
     return Form::Reduced;
-  // These become plain accesses, which idle lanes can afford.
-  return atomic.getPointerAddressSpace() == SharedSpace &&
-                 !atomic.getType()->isVectorTy()
-             ? Form::Scattered
-             : Form::EachLane;
+  // Also in workgroup memory, where these become plain updates: unrolled, many
+  // updates that may alias take up to seven times as long as this loop.
+  return Form::EachLane;
 }
 
 Form Shapes::formOf(Instruction &instruction) const {

@@ -201,28 +201,17 @@ AccessWidener::Addresses AccessWidener::addressesOf(Value *pointer,
 }
 
 Value *AccessWidener::scattered(Instruction &instruction) {
+  MemoryAccess access = *MemoryAccess::match(instruction);
+  if (canGather(access))
+    return gather(access, gang.activeWhere(access.guard));
+  unrolledLanes += gang.width;
+  if (unrolledLanes > mostUnrolledLanes)
+    return loopOverLanes(access, gang.activeWhere(access.guard));
   SmallVector<Value *, 16> results;
-  if (auto *atomic = dyn_cast<AtomicRMWInst>(&instruction)) {
-    Value *pointer = atomic->getPointerOperand();
-    for (Value *address : addressesOf(pointer, nullptr, /*writes=*/true)) {
-      Value *lane = gang.getInt32(results.size());
-      results.push_back(gang.CreateAtomicRMW(
-          atomic->getOperation(), address,
-          gang.laneOf(atomic->getValOperand(), lane), atomic->getAlign(),
-          atomic->getOrdering(), atomic->getSyncScopeID()));
-    }
-  } else {
-    MemoryAccess access = *MemoryAccess::match(instruction);
-    if (canGather(access))
-      return gather(access, gang.activeWhere(access.guard));
-    unrolledLanes += gang.width;
-    if (unrolledLanes > mostUnrolledLanes)
-      return loopOverLanes(access, gang.activeWhere(access.guard));
-    for (Value *address :
-         addressesOf(*access.pointer, access.guard, access.stored))
-      results.push_back(
-          accessLane(access, address, gang.getInt32(results.size())));
-  }
+  for (Value *address :
+       addressesOf(*access.pointer, access.guard, access.stored))
+    results.push_back(
+        accessLane(access, address, gang.getInt32(results.size())));
   if (instruction.use_empty())
     return nullptr;
   if (results.front()->getType()->isVectorTy())
