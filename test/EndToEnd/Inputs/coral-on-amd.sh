@@ -1,7 +1,8 @@
 #!/bin/bash
-# Stands for `coral`, but `coral run FILE OPTION...` compiles for the card that FAKE_AMDGPU names
-# and runs on the fake kernel. Launches take effect only under utils/amd_emulator.py.
-[[ $1 == run ]] || exec coral "$@"
+# Stands for `coral`, but `coral run FILE --device amdgpu OPTION...` compiles for the card that
+# FAKE_AMDGPU names and runs on the fake kernel. Launches take effect only under
+# utils/amd_emulator.py.
+[[ $1 == run && $* == *'--device amdgpu'* ]] || exec coral "$@"
 source=$2
 shift 2
 compile=(--target "$FAKE_AMDGPU")
