@@ -273,6 +273,13 @@ Result<Explanation> Explainer::run() {
     if (listings->empty())
       return usageFailure("there is no entry point '" + entry + "'");
   }
+  if (options.block && !listings->empty() &&
+      all_of(*listings, [&](const Listing &one) {
+        return one.info.workgroupSize[0] &&
+               one.info.workgroupSize != *options.block;
+      }))
+    return usageFailure(concat(
+        "'", name.str(), "' fixes another workgroup size; leave --block out"));
   std::optional<Measurement> measurement;
   if (options.measure && !listings->empty()) {
     Result<Measurement> measured = options.measure(target, compiled.bytes);

@@ -91,6 +91,12 @@ static bool fromJSON(const json::Value &value, Summary::Kernel &kernel,
     if (!fromJSON(*field, kernel.metrics[rule.name], path.field(rule.name)))
       return false;
   }
+  // Code always has some of each, so zero means that the target does not say.
+  for (std::string_view name :
+       {"registers", "instructions", "executions", "cycles"})
+    if (auto found = kernel.metrics.find(name);
+        found != kernel.metrics.end() && found->second == 0)
+      kernel.metrics.erase(found);
   return true;
 }
 
@@ -179,7 +185,8 @@ static Difference::Kernel compare(const Summary::Kernel &before,
     result.metrics.push_back(
         {rule.name, was, is,
          is == was ? Verdict::Same
-         : !rule.sense || std::abs(is - was) <= threshold * std::abs(was)
+         : !rule.sense || std::isinf(threshold) ||
+                 std::abs(is - was) <= threshold * std::abs(was)
              ? Verdict::Changed
          : (is - was) * rule.sense > 0 ? Verdict::Better
                                        : Verdict::Worse});
@@ -190,6 +197,10 @@ static Difference::Kernel compare(const Summary::Kernel &before,
 Difference compare(const Summary &before, const Summary &after,
                    double threshold) {
   Difference difference;
+  // One vendor's registers or cycles are neither better nor worse than
+  // another's.
+  if (before.target.substr(0, 3) != after.target.substr(0, 3))
+    threshold = std::numeric_limits<double>::infinity();
   auto findPartner = [](const Summary::Kernel &kernel, const Summary &own,
                         const Summary &other) -> const Summary::Kernel * {
     for (const Summary::Kernel &candidate : other.kernels)
