@@ -78,15 +78,34 @@ private:
 class ConditionLocator : public TIntermTraverser {
 public:
   bool visitSelection(TVisit, TIntermSelection *node) override {
-    TIntermSymbol *variable = node->getCondition()->getAsSymbolNode();
+    if (TIntermTyped *copy = copyVariable(*node->getCondition()))
+      node->setCondition(copy);
+    return true;
+  }
+  /// A `switch` cannot be changed, so its parent gets a new one.
+  bool visitAggregate(TVisit, TIntermAggregate *parent) override {
+    for (TIntermNode *&child : parent->getSequence()) {
+      TIntermSwitch *node = child ? child->getAsSwitchNode() : nullptr;
+      if (auto *copy = node ? copyVariable(*node->getCondition()) : nullptr) {
+        child = new TIntermSwitch(copy, node->getBody());
+        child->setLoc(node->getLoc());
+      }
+    }
+    return true;
+  }
+
+private:
+  /// Null for anything else.
+  static TIntermTyped *copyVariable(TIntermNode &node) {
+    TIntermSymbol *variable = node.getAsSymbolNode();
     if (!variable || variable->getQualifier().isConstant())
-      return true;
+      return nullptr;
     auto *copy = new TIntermUnary(EOpCopyObject);
-    copy->setType(TType(EbtBool, EvqTemporary, variable->getVectorSize()));
+    copy->setType(TType(variable->getBasicType(), EvqTemporary,
+                        variable->getVectorSize()));
     copy->setOperand(variable);
     copy->setLoc(variable->getLoc());
-    node->setCondition(copy);
-    return true;
+    return copy;
   }
 };
 

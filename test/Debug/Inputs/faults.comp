@@ -98,6 +98,13 @@ void main() {
   if (t == 5u) found = true;
   if (found) // unwritten-read
     data[i] = 1u;
+//--- selector
+  uint kind; // fault
+  uint kind = 0u; // repair
+  if (t == 5u) kind = 1u;
+  switch (kind) { // unwritten-read
+    case 1u: data[i] = 1u;
+  }
 //--- private-array
   uint own[8];
   for (uint k = 0u; k < 7u; ++k) own[k] = k;
