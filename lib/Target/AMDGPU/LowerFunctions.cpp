@@ -200,6 +200,10 @@ void rebuildKernel(Function &kernel, const binary::KernelInfo &info) {
                     : argument.getType() == builder.getPtrTy()
                         ? builder.getPtrTy(GlobalSpace)
                         : argument.getType());
+  // If there is none before them, LLVM asks that the hidden arguments be
+  // preloaded, which only an HSA queue does.
+  if (types.empty())
+    types.push_back(StructType::get(context));
   Function *rebuilt =
       Function::Create(FunctionType::get(builder.getVoidTy(), types, false),
                        GlobalValue::ExternalLinkage, "", kernel.getParent());
