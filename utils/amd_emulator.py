@@ -12,6 +12,7 @@ import itertools
 import mmap
 import os
 import pickle
+import re
 import select
 import signal
 import socket
@@ -27,6 +28,12 @@ ARCHITECTURES = {9: "cdna", 11: "rdna3", 12: "rdna4"}
 # The emulator models no caches, and does not know the instructions that manage them.
 CACHE_CONTROL = ("BUFFER_INV", "BUFFER_WBL2", "GLOBAL_INV", "GLOBAL_WB", "GLOBAL_WBINV")
 CACHE_CONTROL_WORDS_OF_RDNA3 = (0xE0AC0000, 0xE0B00000)
+FLAT_LOAD = re.compile(r"FLAT_LOAD_(?P<half>D16_(?P<high>HI_)?)?(?P<kind>[BIU])(?P<bits>\d+)")
+OLDER_LOAD_NAMES = {
+    "FLAT_LOAD_UBYTE": "FLAT_LOAD_U8",
+    "FLAT_LOAD_SBYTE": "FLAT_LOAD_I8",
+    "FLAT_LOAD_DWORD": "FLAT_LOAD_B32",
+}
 MAP_FIXED_NOREPLACE = 0x100000
 MAP_NORESERVE = 0x4000
 SECONDS_PER_LAUNCH = 300
@@ -49,6 +56,16 @@ class Emulator:
         self.cache = cache
         self.loaded: set[Path] = set()
         self.emu.Device["CPU"]
+        self.let_atomics_return()
+
+    def let_atomics_return(self) -> None:
+        """The emulator knows the bit that asks for the old value only by gfx11's name."""
+        field = self.emu._iattr
+        self.emu._iattr = lambda instruction, name, *default: (
+            field(instruction, "glc") | field(instruction, "sc0") | field(instruction, "th") & 1
+            if name == "glc"
+            else field(instruction, name, *default)
+        )
 
     def load_translations(self) -> None:
         """Translating an instruction takes a tenth of a second, so each is kept in a file."""
@@ -90,6 +107,36 @@ class Emulator:
 
         return function, [0, 1], False
 
+    def flat_load(self, after: int, instruction: Any, form: re.Match[str], arch: str) -> Step:
+        """The emulator's own does not reach the stack. Its `src_private_base` is zero."""
+        skip, lanes = self.jump(after)[0], self.emu._wave_size(arch)
+        base = instruction.vaddr if arch == "rdna4" else instruction.addr
+        offset = instruction.ioffset if arch == "rdna4" else instruction.offset
+        size, width = int(form["bits"]) // 8, 2 if form["half"] else 4
+
+        def function(
+            sgprs: ctypes.c_uint64, vgprs: ctypes.c_uint64, stack: ctypes.c_uint64
+        ) -> None:
+            def read(address: int, count: int, signed: bool = False) -> int:
+                return int.from_bytes(ctypes.string_at(address, count), "little", signed=signed)
+
+            def place(operand: Any, word: int, lane: int) -> Any:
+                return vgprs.value + 4 * (lanes * (operand.offset - 256 + word) + lane)
+
+            active = read(sgprs.value + 4 * self.emu.EXEC_LO.offset, 8)
+            stride = read(sgprs.value + 4 * self.emu.SCRATCH_STRIDE_IDX, 4)
+            for lane in (i for i in range(lanes) if active >> i & 1):
+                low, high = (read(place(base, word, lane), 4) for word in (0, 1))
+                start = high << 32 if high or low >= stride else stack.value + lane * stride
+                value = read(start + low + offset, size, form["kind"] == "I")
+                for word in range((size + 3) // 4):
+                    data = (value >> 32 * word & 0xFFFFFFFF).to_bytes(4, "little")
+                    target = place(instruction.vdst, word, lane) + 2 * bool(form["high"])
+                    ctypes.memmove(target, data, width)
+            skip(sgprs)
+
+        return function, [0, 1, 4], False
+
     def translate(self, pc: int, arch: str) -> Step:
         if (
             arch == "rdna3"
@@ -106,6 +153,8 @@ class Emulator:
             return self.jump(pc + 4, save, target)
         if name == "DS_BPERMUTE_B32":
             return self.permute(pc + 8, instruction, self.emu._wave_size(arch))
+        if form := FLAT_LOAD.fullmatch(OLDER_LOAD_NAMES.get(name, name)):
+            return self.flat_load(pc + instruction.size(), instruction, form, arch)
         known = self.emu._canonical_runner_cache
         count = len(known)
         (program, runtime), _ = self.emu._decode_at(pc, arch)
