@@ -46,12 +46,12 @@ changed_sources() {
 check_format() { sources 'c|cpp|h|hpp' | xargs clang-format-22 --dry-run --Werror; }
 check_tidy() { xargs -r -n 1 -P "$(nproc)" clang-tidy-22 -p build --quiet <<<"$tidied"; }
 
-# Each workload has a case.py, and mypy takes only one module of a name at a time.
+# Several folders of bench have a case.py or a build.py, and mypy takes one module of a name at a time.
 check_types() {
   local file result=0
   export MYPYPATH=bench:bench/math:utils:python
-  sources py | grep -v -e '^test/' -e '^bench/.*/case\.py$' | xargs mypy || result=1
-  for file in bench/*/case.py; do mypy "$file" || result=1; done
+  sources py | grep -v -e '^test/' -e '^bench/.*/\(case\|build\)\.py$' | xargs mypy || result=1
+  for file in bench/*/{case,build}.py; do mypy "$file" || result=1; done
   return $result
 }
 
