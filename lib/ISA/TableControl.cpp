@@ -59,7 +59,7 @@ void addWarpOperations(Builder &table) {
       .only(table.sm == 100)
       .suffixes({oneOf(78, {MAX, {MIN, 2}}), atMostOne(73, 0, {U32, S32})})
       .results({ud})
-      .sources({lateA})
+      .sources({a})
       .is(convergent);
 
   const Field matched = atMostOne(73, 0, {U32, U64});

@@ -93,6 +93,8 @@ Queue getSourceQueue(const Op &op) {
     return Queue::F64;
   if (op.properties->pipe == isa::Pipe::Slow)
     return std::ranges::max(op.widths) > 1 ? Queue::Slow64 : Queue::Slow;
+  if (op.getOpcode() == Opcode::REDUX && op.chip->sm < 90)
+    return Queue::Reduce;
   bool isAccess = op.properties->pipe == isa::Pipe::Memory &&
                   op.properties->space != isa::MemorySpace::None;
   return isAccess || op.getOpcode() == Opcode::SHFL ? Queue::Memory
@@ -115,10 +117,11 @@ bool areOrdered(Queue first, Queue second) {
   return first == second && first != Queue::None;
 }
 
-/// A BAR without DEFER_BLOCKING holds the warp until the shared accesses before
+/// A BAR without DEFER_BLOCKING holds the warp until the accesses before
 /// it have read their sources.
-bool awaitsSharedAccesses(const Op &op) {
-  return op.getOpcode() == Opcode::BAR && op.chip->sm < 80;
+bool awaitsAccesses(const Op &op) {
+  return (op.getOpcode() == Opcode::BAR || op.getOpcode() == Opcode::BAR_RED) &&
+         op.chip->sm < 80;
 }
 
 bool sets(const Op &op, unsigned waitMask) {
@@ -309,9 +312,9 @@ std::optional<Hazard> Pipeline::issue(const Op &op, Mask path, Mask lanes,
   if (auto hazard = updateReuseCaches(op, lanes))
     return hazard;
   advanceTime(op, lanes);
-  if (awaitsSharedAccesses(op) && lanes) {
+  if (awaitsAccesses(op) && lanes) {
     for (InFlight &entry : inFlight)
-      if (entry.op->properties->space == isa::MemorySpace::Shared)
+      if (getSourceQueue(*entry.op) == Queue::Memory)
         entry.reading = 0;
     summarize();
   }
