@@ -33,6 +33,7 @@ void addAdditions(Builder &table) {
   TWIN(UIADD3_X, 0x90);
   ROW(VIADD, IMAD, 0x36)
       .only(table.sm >= 90)
+      .suffixes({text(table.sm >= 120 ? "32" : "")})
       .results({d})
       .sources({a, b.neg(63)})
       .commutes({{1, 2}});
@@ -104,8 +105,11 @@ void addMultiplications(Builder &table) {
       .suffixes({extended()})
       .sources({p});
   TWIN(UIMAD_WIDE_X, 0xa5);
-  wide(ROW(IMAD_HI, Wide, 0x27), "HI", d, sc).fixed(falseP);
+  wide(ROW(IMAD_HI, Wide, 0x27), "HI", d, sc)
+      .only(table.sm >= 75)
+      .fixed(falseP);
   wide(ROW(IMAD_HI_X, Wide, 0x27), "HI", d, sc.inverting())
+      .only(table.sm >= 75)
       .suffixes({extended()})
       .sources({p});
 
@@ -131,12 +135,13 @@ void addComparisons(Builder &table) {
       .sources({a, sb, p})
       .fixed(bitsAt(68, 7));
   TWIN(UISETP, 0x8c);
-  ROW(ISETP_EX, ALU, 0x0c)
-      .suffixes(
-          {comparison, signedness(73), combine(74), text("EX", bitsAt(72))})
-      .results({u, v})
-      .sources({a, sb, p, pred(68).neg(71)});
-  TWIN(UISETP_EX, 0x8c);
+  RowRef upperHalf = ROW(ISETP_EX, ALU, 0x0c)
+                         .suffixes({comparison, signedness(73), combine(74),
+                                    text("EX", bitsAt(72))})
+                         .results({u, v})
+                         .sources({a, sb, p});
+  TWIN(UISETP_EX, 0x8c).sources({upred(68).neg(71)});
+  upperHalf.sources({pred(68).neg(71).optional(table.sm < 80)});
   ROW(SEL, ALU, 0x07).results({d}).sources({a, b, p});
   TWIN(USEL, 0x87);
 
@@ -230,11 +235,15 @@ void addPredicateOperations(Builder &table) {
   TWIN(UPLOP3, 0x89c);
   logic(ROW(PLOP3, ALU, 0x81c), upred(68)).fixed(bitsAt(67));
 
-  ROW(P2R, ALU, 0x03)
-      .suffixes({atMostOne(76, 0, {{B1, 1}, B2, B3})})
-      .results({d})
-      .sources({a.after("PR"), b});
-  TWIN(UP2UR, 0x83).without({RegReg});
+  RowRef gather = ROW(P2R, ALU, 0x03)
+                      .suffixes({atMostOne(76, 0, {{B1, 1}, B2, B3})})
+                      .results({d})
+                      .sources({a.after("PR")});
+  TWIN(UP2UR, 0x83)
+      .sources({ureg(32).with(&Spec::place, Place::B)})
+      .without({RegReg, ConstReg, URegReg})
+      .fixed(bitsAt(uniformBit));
+  gather.sources({table.sm < 90 ? b.as(Style::Signed) : b});
   ROW(R2P, ALU, 0x04).sources({a.after("PR").swizzled(Swizzles::Byte, 76), b});
 }
 
@@ -276,7 +285,7 @@ void addWideIntegers(Builder &table) {
                  wu = ureg(32).pair(), up = upred(87).neg(90);
   select(ROW(SEL_64, ALU64, 0x607), d, {wa, reg(32).reused(1).pair(), p});
   select(ROW(SEL_64, ALU64, 0x407), d, {wa, wideImm, p});
-  select(ROW(SEL_64, ALU64, 0x607), d, {wa, wu, p}).fixed(bitsAt(uniformBit));
+  select(ROW(SEL_64, ALU64, 0xe07), d, {wa, wu, p}).fixed(bitsAt(uniformBit));
   select(ROW(USEL_64, Uniform, 0xc87), ud, {ureg(24).pair(), wu, up})
       .fixed(bitsAt(uniformBit))
       .is(&Properties::isUniform);

@@ -186,12 +186,11 @@ void addControl(Builder &table) {
       .is(convergent);
 
   ROW(WARPSYNC, Branch, 0x348)
-      .suffixes({flag(EXCLUSIVE, sm >= 90 ? 85 : 86)})
+      .suffixes({sm >= 80 ? flag(EXCLUSIVE, sm >= 90 ? 85 : 86) : text("")})
       .sources({when, sm >= 90 ? lateA : reg(32)})
       .is(convergent);
   ROW(WARPSYNC, Branch, 0x948)
       .only(sm < 90)
-      .suffixes({flag(EXCLUSIVE, 86)})
       .sources({when, imm(32, 32)})
       .is(convergent);
   ROW(WARPSYNC_ALL, Branch, 0x948)

@@ -20,12 +20,20 @@ Field propagatesNaN(const Builder &table) {
 
 void addF32(Builder &table) {
   bool hasUniformFloats = table.sm >= 120;
-  ROW(FADD, FMA, 0x21)
-      .suffixes({ftz(), rounding(), saturate()})
-      .results({d})
-      .sources({fa, addend})
-      .commutes({{1, 2}});
-  UNIFORM(UFADD, 0x54).only(hasUniformFloats);
+  RowRef sum = ROW(FADD, FMA, 0x21)
+                   .suffixes({ftz(), rounding(), saturate()})
+                   .results({d})
+                   .sources({fa})
+                   .commutes({{1, 2}});
+  UNIFORM(UFADD, 0x54)
+      .only(hasUniformFloats)
+      .sources({Spec(OperandKind::UReg, 64, ureg(0).size, Place::C)
+                    .neg(75)
+                    .abs(74)
+                    .as(Style::F32)})
+      .without({RegConst, RegUReg})
+      .fixed(bitsAt(uniformBit));
+  sum.sources({addend});
   ROW(FMUL, FMA, 0x20)
       .suffixes({ftzOrFmz(),
                  atMostOne(84, 4, {{D8, 1}, D4, D2, {M2, 5}, M4, M8}),
@@ -75,14 +83,20 @@ void addF32(Builder &table) {
   ROW(MUFU, Slow, 0x108)
       .only(table.sm >= 75)
       .suffixes({oneOf(74, {COS, SIN, EX2, LG2, RCP, RSQ, {SQRT, 8}, TANH}),
-                 oneOf(72, {{F16, 1}})})
+                 oneOf(table.sm >= 90 ? 72 : 73, {{F16, 1}})})
       .results({d})
       .sources({late.as(Style::F16).swizzled(Swizzles::Narrow, 60)});
 }
 
 void addF64(Builder &table) {
-  constexpr Spec da = fa.pair(), db = fb.pair().as(Style::F64),
-                 dc = fc.pair().as(Style::F64);
+  auto wide = [&](Spec spec) {
+    // There the latency is always variable.
+    if (table.sm >= 120)
+      spec.reuseSlot.reset();
+    return spec.pair();
+  };
+  const Spec da = wide(fa), db = wide(fb).as(Style::F64),
+             dc = wide(fc).as(Style::F64);
   auto arithmetic = [](RowRef row) {
     return row.suffixes({rounding()}).results({d.pair()}).commutes({{1, 2}});
   };
@@ -92,7 +106,7 @@ void addF64(Builder &table) {
   ROW(DSETP, F64, 0x2a)
       .suffixes({floatComparison(MIN, MAX), combine(74)})
       .results({u, v})
-      .sources({da, addend.pair().as(Style::F64), p});
+      .sources({da, wide(addend).as(Style::F64), p});
 }
 
 void addF16(Builder &table) {
@@ -109,11 +123,13 @@ void addF16(Builder &table) {
   bool isOld = table.sm < 80;
   arithmetic(ROW(HADD2, F16, 0x30), ftz())
       .sources({isOld ? fa.swizzled(Swizzles::PairOrF32, 74) : ha, second});
-  ROW(HADD2_F32, F16, 0x30)
-      .suffixes({text("F32", bitsAt(78)), ftz(), saturate()})
-      .results({d})
-      .sources(
-          {lateA.neg(72).swizzled(Swizzles::Pair, 74), second.as(Style::F16)});
+  RowRef widening = ROW(HADD2_F32, F16, 0x30)
+                        .suffixes({text("F32", bitsAt(78)), ftz(), saturate()})
+                        .results({d})
+                        .sources({lateA.neg(72).swizzled(Swizzles::Pair, 74),
+                                  second.as(Style::F16)});
+  if (table.sm < 86)
+    widening.without({RegImm, ImmReg});
   arithmetic(ROW(HMUL2, F16, 0x32), ftzOrFmz()).sources({ha, hb});
   arithmetic(ROW(HFMA2, F16, 0x31), ftzOrFmz()).sources({ha, hb, hc});
   arithmetic(ROW(HFMA2_MMA, F64, 0x35).suffixes({text("MMA")}), ftzOrFmz())

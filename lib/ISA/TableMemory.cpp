@@ -57,6 +57,10 @@ bool hasBase(Modifiers, Operands operands) {
   return !operands[Base].isZero();
 }
 
+bool comparesWithRegister(Modifiers, Operands operands) {
+  return !operands[4].isZero();
+}
+
 /// Adds a row for each of the four kinds of 64-bit address. `begin` starts the
 /// row with a code, and gives it its suffixes and its `NumResults` results.
 template <unsigned NumResults>
@@ -75,10 +79,13 @@ void addWideAccess(unsigned sm, WideAddressing layout, auto begin,
   };
   Bits wide = bitsAt(layout.wideBaseBit);
   withUniform(wide).when(sm >= 80 ? hasBase<NumResults> : nullptr);
-  withUniform(0).suffixes({required(Base32)});
+  withUniform(0)
+      .suffixes({required(Base32)})
+      .when(sm < 90 ? hasBase<NumResults> : nullptr);
   withUniform(wide | bitsAt(layout.descriptorBit))
       .only(sm >= 80)
       .hidingDescriptor(sm < 90)
+      .when(sm < 90 && NumResults == 2 ? hasBase<NumResults> : nullptr)
       .suffixes({required(Descriptor)});
 }
 
@@ -265,14 +272,14 @@ void addAtomics(Builder &table) {
 
   const Field cas = text("CAS"), cast = text("CAST", bitsAt(87));
   auto wideSwap = [&](RowRef row, MemorySpace space) {
-    row.suffixes({eviction(), compared, order(table)})
+    return row.suffixes({eviction(), compared, order(table)})
         .results({loaded, u})
         .sources({wideBase, offset24, data, data.at(64)})
         .predicateFirst()
         .updates(space);
   };
-  wideSwap(ROW(ATOMG_CAS, Memory, 0x3a9).suffixes({wideAddress(), cas}),
-           Global);
+  wideSwap(ROW(ATOMG_CAS, Memory, 0x3a9).suffixes({wideAddress(), cas}), Global)
+      .when(sm < 80 ? comparesWithRegister : nullptr);
   wideSwap(ROW(ATOM_CAS, Memory, 0x38b).suffixes({wideAddress(), cas}),
            Generic);
   wideSwap(ROW(ATOM_CAST, Memory, 0x38b)
@@ -313,7 +320,8 @@ void addAtomics(Builder &table) {
       .updates(Shared);
 
   ROW(QSPC, Memory, 0x3aa)
-      .suffixes({wideAddress(), oneOf(73, {G, L, S, D})})
+      .suffixes({wideAddress(),
+                 sm < 90 ? oneOf(73, {G, L, S}) : oneOf(73, {G, L, S, D})})
       .results({d, u})
       .sources({wideBase, offset24})
       .predicateFirst();

@@ -134,6 +134,12 @@ Instruction Sampler::sample(const Row &row, unsigned form, unsigned turn) {
   return result;
 }
 
+/// CUDA 12's nvdisasm, the last for sm_70, calls a signalling f16 NaN quiet.
+bool printsReliably(const Chip &chip, const Instruction &instruction) {
+  return chip.sm >= 75 || getProperties(instruction.opcode).pipe != Pipe::F16 ||
+         print(chip, instruction).find("SNAN") == std::string::npos;
+}
+
 } // namespace
 
 std::vector<Instruction> sampleForms(const Chip &chip, unsigned perRow) {
@@ -150,7 +156,8 @@ std::vector<Instruction> sampleForms(const Chip &chip, unsigned perRow) {
         for (unsigned attempt = 0; attempt < 20; ++attempt) {
           Instruction one =
               sampler.sample(row, form, attempt < 10 ? turn : ~0U);
-          if (isEncodable(chip, one.opcode, one.modifiers, one.operands)) {
+          if (isEncodable(chip, one.opcode, one.modifiers, one.operands) &&
+              printsReliably(chip, one)) {
             samples.push_back(one);
             break;
           }
