@@ -301,6 +301,8 @@ def main():
     declared = set(re.findall(r'^(?:BUILTIN|MATH)\(\w+, "(\w+)"', Path(table).read_text(), re.M))
     # Nothing in a shader can read their results, so programs/vector_atomics.wgsl has them.
     covered |= {"atomicStoreMin", "atomicStoreMax"}
+    # They have no result. test/Debug checks what they report.
+    covered |= {"assert", "debugPrintf"}
     assert len(declared) > 100 and declared <= covered, f"untested: {declared - covered}"
 
 
