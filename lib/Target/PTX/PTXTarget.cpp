@@ -9,6 +9,7 @@
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -81,6 +82,22 @@ static void fenceOrderedAccesses(Function &function) {
   }
 }
 
+/// NVPTX makes ld.global.nc of each load from a read-only buffer, and crashes
+/// if the load is atomic.
+static void keepAtomicLoadsCoherent(Function &function) {
+  for (Instruction &inst : instructions(function)) {
+    auto *load = dyn_cast<LoadInst>(&inst);
+    if (!load || !load->isAtomic())
+      continue;
+    load->setMetadata(LLVMContext::MD_invariant_load, nullptr);
+    SmallVector<const Value *> objects;
+    getUnderlyingObjects(load->getPointerOperand(), objects);
+    for (const Value *object : objects)
+      if (auto *buffer = dyn_cast<Argument>(object))
+        function.removeParamAttr(buffer->getArgNo(), Attribute::ReadOnly);
+  }
+}
+
 /// The bytes of the workgroup variables that a kernel and its callees name.
 static uint32_t countSharedBytes(const Function &kernel) {
   SetVector<const User *> reached;
@@ -132,6 +149,7 @@ Result<TargetOutput> compileToPTX(Module &module,
   StripDebugInfo(module);
   for (Function &function : module) {
     codegen::expandMaskedAccesses(function);
+    keepAtomicLoadsCoherent(function);
     if (sm < 80)
       expandWarpReductions(function);
     if (sm < 70)
