@@ -39,7 +39,6 @@ def assemble_with_ptxas(bitcode: Path, cubin: Path) -> None:
     call(tool("llc"), "-O3", "-mcpu=sm_90", "-mattr=+ptx80", linked, "-o", ptx)
     call(ptxas, "-arch=sm_90", ptx, "-o", cubin)
     linked.unlink()
-    ptx.unlink()
 
 
 def main() -> None:
