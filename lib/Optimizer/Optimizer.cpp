@@ -83,6 +83,6 @@ void coral::optimizeModule(Module &module, const TargetOptions &options) {
     passes.push_back("loop-unroll<O3;no-peeling>");
   }
   llvm::append_values(passes, "adce", combine, simplifyBranches,
-                      "coral-fold-guards");
+                      "coral-fold-guards", "coral-keep-counters");
   runOnFunctions(module, passes);
 }
