@@ -208,10 +208,12 @@ void writeF16Pair(Step &step, auto function) {
   for (unsigned half = 0; half < 2; ++half) {
     PerLane<double> values = function(half);
     forEachLane(step.lanes, [&](unsigned i) {
-      uint16_t bits =
-          toHalfBits(step.has(Mod::SAT) ? saturate(values[i]) : values[i]);
-      result[i] |= uint32_t(flushes(step) ? flushHalf(bits) : bits)
-                   << 16 * half;
+      // The chip flushes what is subnormal when rounded to all 11 bits.
+      constexpr double leastKept = 0x1p-14 - 0x1p-26;
+      double value = step.has(Mod::SAT) ? saturate(values[i]) : values[i];
+      if (flushes(step) && std::fabs(value) < leastKept)
+        value = std::copysign(0, value);
+      result[i] |= uint32_t(toHalfBits(value)) << 16 * half;
     });
   }
   step.write(0, result);

@@ -71,6 +71,22 @@ static Value *toSingle(Emitter &e, Value *x) {
 // Exact arithmetic
 //===----------------------------------------------------------------------===//
 
+/// Flushes the result of an f16 product, with or without an addend. That is
+/// decided on all 11 bits, which a subnormal lacks. A sum alone loses none.
+static Value *flushHalfProduct(Emitter &e, Value *result, StringRef name,
+                               Values sources) {
+  constexpr double leastKept = 0x1p-14 - 0x1p-26;
+  SmallVector<Value *, 3> x;
+  for (Value *source : sources)
+    x.push_back(toSingle(e, source));
+  Value *bound = name == "mul"
+                     ? e.CreateFMul(x[0], x[1])
+                     : createRounded(e, name, x, Rounding::Zero, false);
+  return e.CreateSelect(
+      e.CreateFCmpOLT(magnitude(e, bound), like(bound, leastKept)),
+      e.CreateCopySign(like(result, 0), result), result);
+}
+
 static Value *arithmetic(Emitter &e, Values sources) {
   StringRef name = sources.size() == 3      ? "fma"
                    : e.getOpcode() == "mul" ? "mul"
@@ -99,7 +115,10 @@ static Value *arithmetic(Emitter &e, Values sources) {
   if (auto *plain = dyn_cast<BinaryOperator>(result);
       plain && !e.has("rn") && !isBrain)
     plain->setHasAllowContract(true);
-  return giveResult(e, isHalf ? flushIfAsked(e, result) : result);
+  if (isHalf && e.has("ftz"))
+    result = name == "add" ? flushIfAsked(e, result)
+                           : flushHalfProduct(e, result, name, x);
+  return giveResult(e, result);
 }
 
 /// The sign of `total - x * y`, however small that is.

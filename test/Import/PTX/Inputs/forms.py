@@ -153,6 +153,11 @@ NEED_A_GPU = {
     "half_estimates",
     "narrow_atomics",
 }
+# Here ptxas departs from the PTX manual, which Coral follows. It drops the 33rd bit of these sums,
+# and turns a NaN that has only low bits into an infinity. Their differences are printed, but pass.
+PTXAS_DEPARTS = re.compile(
+    r"vadd.u32.u32.[us]32.sat |v(sub|absdiff).u32.u32.s32.sat |vadd(.[us]32){3}.m(in|ax) |cvt.rna."
+)
 # Bits of the exponent and of the fraction, and the relative error of two estimates.
 FLOATS = {"f16": (5, 10, 4e-3), "bf16": (8, 7, 2e-2), "f32": (8, 23, 1e-6), "f64": (11, 52, 4e-6)}
 
@@ -281,7 +286,7 @@ def check_family(name, scratch, judge, devices):
     for device in devices:
         for (text, t, sources), got, want in zip(cases, run(source, device), wanted, strict=True):
             wrong = np.flatnonzero(~agree(got, want, t))
-            faults += bool(wrong.size)
+            faults += bool(wrong.size) and (judge == "emu" or not PTXAS_DEPARTS.match(text))
             for i in wrong[:1]:
                 given = " ".join(
                     f"{inputs[3 * types.index(s) + j, i]:x}" for j, s in enumerate(sources)
