@@ -193,6 +193,10 @@ static Result<Compilation> compileWaist(const Job &job, Module &module,
     return inputFailure("there is no kernel");
   CORAL_TRY(keepOnlyEntry(module, *kernels, options.import.entry));
   inspect(job, Inspector::Stage::Waist, module, *kernels);
+  if (options.target == "cpu" && module.getNamedGlobal(ptx::reservedMemoryName))
+    return inputFailure("'%reserved_smem_offset_1' is not supported on cpu, "
+                        "where the warps of a wide tile cannot wait for each "
+                        "other");
   if (!job.isShader() && !options.target.starts_with("sm_"))
     ptx::expandNVIDIAOperations(module);
   CORAL_TRY(linkMathLibrary(module));

@@ -104,6 +104,8 @@ void addOrdering(Builder &table) {
       .suffixes({text("IVALL", bitsAt(87, 4))})
       .fixed(bitsAt(24, 255))
       .is(fence);
+  ROW(ACQBULK, None, 0x82e).only(table.sm >= 90).is(fence);
+  ROW(PREEXIT, None, 0x82d).only(table.sm >= 90).is(fence);
   ROW(DEPBAR, None, 0x91a)
       .suffixes({text("LE", bitsAt(47))})
       .sources({imm(44, 3).as(Style::Scoreboard), imm(38, 6),

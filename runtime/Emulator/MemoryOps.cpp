@@ -353,6 +353,8 @@ Handler findMemoryHandler(Opcode opcode) {
       {ERRBAR, doNothing},
       {CGAERRBAR, doNothing},
       {CCTL, doNothing},
+      {ACQBULK, doNothing},
+      {PREEXIT, doNothing},
       {DEPBAR, doNothing},
       {NOP, doNothing},
   };

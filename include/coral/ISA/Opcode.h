@@ -215,6 +215,8 @@ enum class Opcode : uint8_t {
   ERRBAR,    ///<
   CGAERRBAR, ///<
   CCTL,      ///< CCTL.IVALL
+  ACQBULK,   ///< waits for the grids that this one depends on
+  PREEXIT,   ///< lets the grids that depend on this one start
   DEPBAR,    ///< = #scoreboard #count #mask; waits until at most count are
              ///< pending on the scoreboard, and none on those in the mask
 

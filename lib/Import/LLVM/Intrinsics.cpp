@@ -118,8 +118,10 @@ static Value *lowerNVVM(IRBuilderBase &b, CallInst &call, StringRef name) {
         Intrinsic::lookupIntrinsicID(("llvm.nvvm." + name + ".sync").str()),
         {b.CreateIntrinsic(Intrinsic::nvvm_activemask, {}),
          call.getArgOperand(0)});
-  // Hints, and a sleep that may take no time.
-  if (name.starts_with("prefetch") || name == "nanosleep")
+  // Hints, a sleep that may take no time, and a signal that a block's end gives
+  // anyway.
+  if (name.starts_with("prefetch") || name == "nanosleep" ||
+      name == "griddepcontrol.launch.dependents")
     return &call;
 
   switch (call.getIntrinsicID()) {
@@ -203,8 +205,26 @@ static void lowerExits(Function &kernel) {
   kernel.removeFnAttr(Attribute::NoReturn);
 }
 
+/// Until such a wait ends, an earlier grid may still write what is read-only to
+/// this one, so no load may move ahead of it.
+static void respectGridWaits(Function &function) {
+  if (none_of(instructions(function), [](Instruction &inst) {
+        auto *call = dyn_cast<CallInst>(&inst);
+        return call &&
+               call->getIntrinsicID() == Intrinsic::nvvm_griddepcontrol_wait;
+      }))
+    return;
+  for (Argument &argument : function.args())
+    argument.removeAttr(Attribute::NoAlias);
+  for (Instruction &inst : instructions(function))
+    for (unsigned kind :
+         {LLVMContext::MD_invariant_load, LLVMContext::MD_noalias})
+      inst.setMetadata(kind, nullptr);
+}
+
 void lowerIntrinsics(Function &function) {
   rewriteInstructions(function, lowerCall);
+  respectGridWaits(function);
   if (isKernel(function))
     lowerExits(function);
 }

@@ -216,7 +216,7 @@ ArrayRef<Form> getControlForms() {
          Call(e).emit();
          return nullptr; }, Form::Effect},
       {"ret ?uni", "", leave, Form::Effect},
-      {"exit|trap", "", leave, Form::Effect},
+      {"exit|trap|brkpt", "", leave, Form::Effect},
   };
   // clang-format on
   return forms;

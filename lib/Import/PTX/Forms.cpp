@@ -52,6 +52,7 @@ constexpr std::pair<StringLiteral, StringLiteral> refusals[] = {
     {"mbarrier|tensormap|cp.async.bulk|cp.async.mbarrier|cp.reduce|st.bulk|"
      "fence.proxy",
      "asynchronous barriers or bulk copies"},
+    {"alloca|stacksave|stackrestore", "variables of unknown size"},
 };
 
 struct Slot {

@@ -271,6 +271,7 @@ ArrayRef<Form> getMemoryForms() {
       {"cvta ?to Space u64", "t=*", convertAddress},
       {"isspacep global|Shared|local|const", "p=*", isInSpace},
       {"prefetch|prefetchu ?global|local L1|L2|EvictL2", "*", ignore},
+      {"pmevent ?mask", "u", ignore},
       {"applypriority|discard ?global L2|EvictL2", "**", ignore},
       {"createpolicy fractional|range|cvt ?global L2|EvictL2 ?EvictL2 b64", "t=?***",
        [](Emitter &e, Values) -> Value * { return e.getInt64(0); }},

@@ -353,6 +353,13 @@ void expandNVIDIAOperations(Module &module) {
     for (Instruction &inst : instructions(function))
       if (inst.isIntDivRem())
         guardDivision(inst);
+  // Coral's runtime starts no grid before those that it depends on end.
+  if (Function *wait = Intrinsic::getDeclarationIfExists(
+          &module, Intrinsic::nvvm_griddepcontrol_wait)) {
+    while (!wait->use_empty())
+      cast<CallInst>(wait->user_back())->eraseFromParent();
+    wait->eraseFromParent();
+  }
   for (Function &declaration : make_early_inc_range(module)) {
     Intrinsic::ID id = declaration.getIntrinsicID();
     std::optional<RoundedOperation> rounded =

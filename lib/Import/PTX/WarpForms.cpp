@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Emitter.h"
+#include "coral/Import/PTX/Import.h"
 
 using namespace llvm;
 
@@ -15,6 +16,20 @@ static Value *callNVVM(Emitter &e, const Twine &name, Values arguments = {}) {
 static StringRef pick(Emitter &e, std::initializer_list<StringRef> modifiers) {
   return *find_if(modifiers,
                   [&](StringRef modifier) { return e.has(modifier); });
+}
+
+/// Stands for the shared memory that CUDA sets aside in every block, where
+/// cooperative groups keep the state of tiles wider than a warp.
+static Value *getReservedMemory(Emitter &e) {
+  Type *type = ArrayType::get(e.getInt8Ty(), 1024);
+  return e.getModule().getOrInsertGlobal(reservedMemoryName, type, [&] {
+    auto *memory = new GlobalVariable(
+        e.getModule(), type, false, GlobalValue::InternalLinkage,
+        UndefValue::get(type), reservedMemoryName, nullptr,
+        GlobalValue::NotThreadLocal, getAddressSpace(Space::Shared));
+    memory->setAlignment(Align(16));
+    return memory;
+  });
 }
 
 Value *readSpecialRegister(Emitter &e, const Operand &operand) {
@@ -34,6 +49,8 @@ Value *readSpecialRegister(Emitter &e, const Operand &operand) {
     return is_contained({"eq", "lt", "le", "gt", "ge"}, name)
                ? read("lanemask." + name)
                : nullptr;
+  if (name == "reserved_smem_offset_1")
+    return e.toAddress(getReservedMemory(e), 32);
   if (name == "clock_hi" || name == "globaltimer_hi" ||
       name == "globaltimer_lo")
     return e.extract(read(name == "clock_hi" ? "clock64" : "globaltimer"),
@@ -168,6 +185,8 @@ ArrayRef<Form> getWarpForms() {
          return callNVVM(e, "activemask"); }, effect},
       {"nanosleep u32", "u", [](E &e, Values x) {
          return callNVVM(e, "nanosleep", x); }, effect},
+      {"griddepcontrol wait|launch_dependents", "", [](E &e, Values) {
+         return callNVVM(e, e.has("wait") ? "griddepcontrol.wait" : "griddepcontrol.launch.dependents"); }, effect},
   };
   // clang-format on
   return forms;

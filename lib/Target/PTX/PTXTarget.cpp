@@ -13,6 +13,7 @@
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
@@ -131,6 +132,14 @@ static std::vector<std::string> listVariables(const Module &module) {
   return names;
 }
 
+/// Before sm_90, a grid never starts before those that it depends on end.
+static void removeGridWaits(Function &function) {
+  for (Instruction &inst : make_early_inc_range(instructions(function)))
+    if (auto *call = dyn_cast<CallInst>(&inst);
+        call && call->getIntrinsicID() == Intrinsic::nvvm_griddepcontrol_wait)
+      call->eraseFromParent();
+}
+
 Result<TargetOutput> compileToPTX(Module &module,
                                   std::vector<binary::KernelInfo> kernels,
                                   const TargetOptions &options) {
@@ -150,6 +159,8 @@ Result<TargetOutput> compileToPTX(Module &module,
   for (Function &function : module) {
     codegen::expandMaskedAccesses(function);
     keepAtomicLoadsCoherent(function);
+    if (sm < 90)
+      removeGridWaits(function);
     if (sm < 80)
       expandWarpReductions(function);
     if (sm < 70)

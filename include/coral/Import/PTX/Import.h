@@ -39,6 +39,9 @@ Status expandInlinePTX(llvm::Module &module);
 /// IR that may call the math library, and keeps integer division from trapping.
 void expandNVIDIAOperations(llvm::Module &module);
 
+/// The variable that `%reserved_smem_offset_1` points to.
+constexpr llvm::StringRef reservedMemoryName = "reserved.shared";
+
 } // namespace coral::ptx
 
 #endif // CORAL_IMPORT_PTX_IMPORT_H

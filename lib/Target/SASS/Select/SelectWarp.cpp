@@ -131,6 +131,11 @@ Selector::Selected Selector::selectWarp(llvm::IntrinsicInst &call) {
     syncWarp(call.getArgOperand(0));
     append(Inst::makePseudo(Pseudo::Fence, {}, {}));
     return Parts();
+  case Intrinsic::nvvm_griddepcontrol_wait:
+    // On earlier chips a grid never starts before those that it depends on end.
+    if (context.chip.has(Opcode::ACQBULK))
+      emit(Opcode::ACQBULK, {}, {});
+    return Parts();
 
   case Intrinsic::nvvm_activemask:
     return computeParts(Opcode::VOTE, {Mod::ANY}, Operand::always());

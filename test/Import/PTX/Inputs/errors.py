@@ -16,6 +16,7 @@ tex.1d.v4.u32.s32 {r0, r1, r2, r3}, [d, {r0}];
 barrier.cluster.arrive;
 ld.shared::cluster.u32 r0, [d];
 mbarrier.init.shared.b64 [d], 1;
+alloca.u64 d, d;
 mov.u32 r0, %clusterid.x;
 frobnicate.u32 r0, r1;
 add.rz.u32 r0, r1, r2;
