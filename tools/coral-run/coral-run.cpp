@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Devices.h"
+#include "Outputs.h"
 #include "Run.h"
 
 #include "coral/Binary/PTXNote.h"
@@ -12,6 +13,7 @@ using namespace coral;
 using namespace coral::tools;
 
 static Status runBinary(const std::string &path, const RunOptions &options) {
+  CORAL_TRY(checkRunOutputs(path, options));
   Result<OwnedBytes> file = readWholeFile(path);
   CORAL_TRY(file);
   if (!runtime::isBinary(file->span()) && !binary::hasPTXNote(file->span()))

@@ -3,6 +3,7 @@
 
 #include "Commands.h"
 #include "CompileOptions.h"
+#include "Outputs.h"
 #include "Reflection.h"
 #include "Run.h"
 
@@ -166,6 +167,7 @@ Examples:
     printError(compiled->warnings);
     if (output.empty())
       output = defaultOutput(path, options);
+    CORAL_TRY(checkOutputs(path, {output, depfile, reflect}));
     CORAL_TRY(writeWholeFile(output, {compiled->bytes}));
     if (!depfile.empty())
       CORAL_TRY(
@@ -331,6 +333,7 @@ Examples:
 )");
 
   return line.run(words, [&](const std::string &path) -> Status {
+    CORAL_TRY(checkRunOutputs(path, options));
     Result<OwnedBytes> file = readWholeFile(path);
     CORAL_TRY(file);
     compileOptions.import.entry = options.entry;

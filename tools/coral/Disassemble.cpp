@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Commands.h"
+#include "Outputs.h"
 
 #include "coral/Binary/Assembly.h"
 #include "coral/Binary/Bundle.h"
@@ -65,6 +66,7 @@ Status disassembleCommand(Words words) {
                noControl);
   line.addEpilogue("\nExample:\n  coral disasm scale.cubin\n");
   return line.run(words, [&](const std::string &path) -> Status {
+    CORAL_TRY(checkOutputs(path, {output}));
     Result<std::string> text = disassembleFile(path, !noControl);
     CORAL_TRY(text);
     return writeWholeFile(output, {bytesOf(*text)});

@@ -4,6 +4,7 @@
 #include "Commands.h"
 #include "CompileOptions.h"
 #include "Execution.h"
+#include "Outputs.h"
 #include "Viewer.h"
 
 #include "coral/Binary/ELF.h"
@@ -185,6 +186,7 @@ Examples:
       return usageFailure("choose one of --json, --tui and '--html -'");
     if (tui && (path == "-" || !isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO)))
       return usageFailure("--tui needs a terminal for its input and output");
+    CORAL_TRY(checkOutputs(path, {page}));
     Result<OwnedBytes> file = readWholeFile(path);
     CORAL_TRY(file);
     Result<explain::Report> report =

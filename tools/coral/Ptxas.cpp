@@ -4,6 +4,7 @@
 // Builds parse what `--version` and `-v` print, so both keep ptxas's wording.
 
 #include "Commands.h"
+#include "Outputs.h"
 
 #include "coral/Compiler/Compiler.h"
 #include "coral/Debug/Log.h"
@@ -206,6 +207,7 @@ static Status report(const Compilation &compiled, Request &request) {
 
 static Status assemble(const std::string &path, Request &request) {
   CompileOptions &options = request.options;
+  CORAL_TRY(checkOutputs(path, {request.output}));
   Result<OwnedBytes> file = readWholeFile(path);
   CORAL_TRY(file);
   std::string_view text = textOf(file->span());

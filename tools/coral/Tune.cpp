@@ -8,6 +8,7 @@
 #include "Commands.h"
 #include "CompileOptions.h"
 #include "Execution.h"
+#include "Outputs.h"
 
 #include "coral/Binary/ELF.h"
 #include "coral/ISA/Chip.h"
@@ -282,6 +283,7 @@ Example:
     CORAL_TRY(run.validateLaunch());
     if (output.empty() || output == "-")
       return usageFailure("name a file for the best binary with -o OUT");
+    CORAL_TRY(checkOutputs(path, {output}));
     Result<OwnedBytes> file = readWholeFile(path);
     CORAL_TRY(file);
     if (binary::ElfFile::hasMagic(file->span()))
