@@ -31,6 +31,7 @@ private:
   Status setVariables(const Module &module) const;
   Status saveVariable(const std::string &name, const std::string &path) const;
   void warnOfStrayBindings() const;
+  void warnOfOtherTypes() const;
   Status reflect() const;
   Status launchFirst();
   Status launchAndTime();
@@ -109,6 +110,22 @@ void Run::warnOfStrayBindings() const {
     if (!isPositional(kernel) && !findBinding(kernel, slot))
       report.note(
           concat("warning: '", kernel.name, "' has no binding ", slot.str()));
+}
+
+/// NumPy's default types have 64 bits, and most shaders' have 32. Bytes, and
+/// integers that differ only in sign, are usually meant.
+void Run::warnOfOtherTypes() const {
+  for (const auto &[slot, source] : sources) {
+    std::optional<ScalarType> given = source.type,
+                              wanted = main->elementType(slot);
+    if (!given || !wanted || given == wanted || given->bytes == 1)
+      continue;
+    if (given->bytes != wanted->bytes || given->kind == ScalarType::Float ||
+        wanted->kind == ScalarType::Float)
+      report.note(concat("warning: binding ", slot.str(), " holds ",
+                         wanted->name(), ", but its source has ", given->name(),
+                         "; the bytes are passed unconverted"));
+  }
 }
 
 Status Run::reflect() const {
@@ -213,6 +230,7 @@ Status Run::perform() {
   CORAL_TRY(prepared);
   main = std::move(*prepared);
   warnOfStrayBindings();
+  warnOfOtherTypes();
   Result<std::unique_ptr<Execution>> reference =
       options.referenceDevice.empty() ? nullptr
                                       : prepareOn(options.referenceDevice);
