@@ -20,7 +20,8 @@ request = {
 
 with socket.socket(socket.AF_UNIX) as server:
     folder = os.environ.get("XDG_RUNTIME_DIR") or tempfile.gettempdir()
-    server.connect(f"{folder}/biomeos/shader.sock")
+    if server.connect_ex(f"{folder}/biomeos/shader.sock"):
+        sys.exit(f"nothing serves {folder}/biomeos/shader.sock; start 'coral serve'")
     server.sendall(json.dumps(request).encode() + b"\n")
     response = json.loads(server.makefile().readline())
 

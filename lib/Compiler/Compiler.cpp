@@ -9,6 +9,7 @@
 #include "coral/Import/PTX/Import.h"
 #include "coral/Math/Link.h"
 #include "coral/Optimizer/Optimizer.h"
+#include "coral/Support/Text.h"
 #include "coral/Target/Common/Kernels.h"
 #include "coral/Target/PTX/PTXTarget.h"
 
@@ -28,6 +29,17 @@ using binary::KernelInfo;
 static constexpr std::string_view ownSwitches[] = {
     "print-mlir", "print-waist",    "recursion-stack",
     "sanitize",   "self-contained", "time-mlir"};
+
+/// Only the SASS back end refuses a switch that is not its own.
+static constexpr std::string_view backEndSwitches[] = {
+    "disable",       "full-waits", "line-table",      "max-registers",
+    "no-line-table", "no-simd",    "print-after",     "print-host-ir",
+    "print-simd",    "processor",  "register-budget", "reverse-invocations",
+    "simd-width",    "unroll",     "verify-each",     "wave"};
+
+static std::string listNames(ArrayRef<std::string_view> names) {
+  return joinWith(names, ", ", [](std::string_view name) { return name; });
+}
 
 std::optional<Language> getLanguageOfFile(std::string_view name) {
   return StringSwitch<std::optional<Language>>(
@@ -206,6 +218,11 @@ static Result<Compilation> compileWaist(const Job &job, Module &module,
   std::erase_if(target.switches, [](std::string_view name) {
     return is_contained(ownSwitches, name.substr(0, name.find('=')));
   });
+  for (StringRef text : target.switches)
+    if (!is_contained(backEndSwitches, std::string_view(text.split('=').first)))
+      return usageFailure("unknown switch '" + text.str() + "'; there are " +
+                          listNames(ownSwitches) + ", and for back ends " +
+                          listNames(backEndSwitches));
   optimizeModule(module, target);
   inspect(job, Inspector::Stage::Optimised, module, *kernels);
   if (!backEnd)

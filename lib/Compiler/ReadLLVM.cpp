@@ -7,6 +7,7 @@
 #include "coral/Target/Common/Lines.h"
 
 #include "llvm/AsmParser/AsmParserContext.h"
+#include "llvm/BinaryFormat/Magic.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -127,7 +128,11 @@ Result<std::unique_ptr<Module>> readLLVM(Job &job, LLVMContext &context) {
     });
   if (module)
     return module;
-  job.log.add("error", error.getMessage(), {}, std::max(error.getLineNo(), 0),
+  // The reader of bitcode speaks only of its own state.
+  std::string message = error.getMessage().str();
+  if (identify_magic(source.getBuffer()) == file_magic::bitcode)
+    message = "the bitcode is damaged, cut short or too new: " + message;
+  job.log.add("error", message, {}, std::max(error.getLineNo(), 0),
               error.getColumnNo() + 1);
   return job.log.fail();
 }

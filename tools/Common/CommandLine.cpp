@@ -106,14 +106,21 @@ Status CommandLine::run(Words words, size_t least, size_t most,
 
 std::string CommandLine::help() const {
   constexpr size_t column = 28;
-  std::string text = concat("usage: ", name, operands.empty() ? "" : " ",
-                            operands, " [options]\n\n", summary, "\n");
+  bool placesOptions = operands.find("[options]") != operands.npos;
+  std::string text =
+      concat("usage: ", name, operands.empty() ? "" : " ", operands,
+             placesOptions ? "" : " [options]", "\n\n", summary, "\n");
   for (const Option &option : options) {
     if (option.name.empty()) {
       text += concat("\n", option.help, ":\n");
       continue;
     }
-    std::string left = concat("  ", option.name, " ", option.value);
+    std::string left = concat("  ", option.name,
+                              option.value.empty() ? "" : " ", option.value);
+    if (option.help.empty()) {
+      text += concat(left, "\n");
+      continue;
+    }
     if (left.size() + 1 < column)
       left.resize(column, ' ');
     else

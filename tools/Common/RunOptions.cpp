@@ -181,8 +181,6 @@ void RunOptions::addEmulatedLaunchTo(CommandLine &line) {
 void RunOptions::addLaunchTo(CommandLine &line) {
   addDeviceOptions(line, *this);
   addLaunchOptions(line, *this);
-  line.add("--get", "NAME=FILE", "save a variable's bytes after it",
-           takeVariable(gets, "FILE"));
   line.addEpilogue(R"(
 A SOURCE is a .npy file, any other file as raw bytes, zeros:BYTES, or typed values
 such as f64:1,2.5. The type may change, for a struct: u32:100,f64:0.5.
@@ -208,6 +206,8 @@ void RunOptions::addRepeatTo(CommandLine &line) {
 
 void RunOptions::addTo(CommandLine &line) {
   addLaunchTo(line);
+  line.add("--get", "NAME=FILE", "save a variable's bytes after it",
+           takeVariable(gets, "FILE"));
   addResultOptions(line, *this);
 }
 

@@ -27,7 +27,7 @@ enum class Action {
 
 cl::OptionCategory category("Coral options");
 cl::opt<Action> action(
-    cl::desc("The translation:"), cl::Required, cl::cat(category),
+    cl::desc("The translation:"), cl::cat(category),
     cl::values(
         clEnumValN(Action::ImportWGSL, "import-wgsl", "WGSL to MLIR"),
         clEnumValN(Action::ImportGLSL, "import-glsl", "GLSL to MLIR"),
@@ -99,6 +99,11 @@ int main(int argc, char **argv) {
   cl::HideUnrelatedOptions(category);
   if (!cl::ParseCommandLineOptions(argc, argv, "Coral's translator\n", &errs()))
     return static_cast<int>(FailureKind::Usage);
+
+  // With cl::Required, LLVM repeats its complaint and names no choice.
+  if (!action.getNumOccurrences())
+    return complain(FailureKind::Usage,
+                    "choose a translation, such as --import-wgsl; see --help");
 
   auto source = MemoryBuffer::getFileOrSTDIN(input);
   if (!source)

@@ -38,6 +38,8 @@ static Result<Compilation> assembleFile(const std::string &path,
                                         const std::string &target) {
   Result<binary::Cubin> cubin = binary::assemble(text, path);
   CORAL_TRY(cubin);
+  if (cubin->kernels.empty())
+    return inputFailure(concat(path, ": error: there is no '.kernel'"));
   if (!target.empty() && target != concat("sm_", cubin->sm))
     return usageFailure(concat("'", path, "' is code for sm_", cubin->sm,
                                ", not for ", target,
@@ -300,6 +302,10 @@ static Result<Program> loadProgram(const std::string &path, binary::Bytes bytes,
     return programOfSource(displayName(path), textOf(bytes), options);
   if (changesCode(options))
     return refuseCompileOptions(path);
+  if (isBinary && !options.target.empty())
+    return usageFailure(concat("'", path,
+                               "' is already compiled; leave --target out, and "
+                               "choose with --device"));
   if (isBinary)
     return Program::ofBinary(path, bytes);
   Result<Compilation> assembled =
@@ -339,7 +345,7 @@ Examples:
     compileOptions.import.entry = options.entry;
     compileOptions.import.requireOverrides = true;
     if (options.sanitize) {
-      if (binary::ElfFile::hasMagic(file->span()) || isAssembly(path))
+      if (runtime::isBinary(file->span()) || isAssembly(path))
         return usageFailure("--sanitize needs the source of '" + path + "'");
       compileOptions.target = "cpu";
       compileOptions.switches.emplace_back("sanitize");

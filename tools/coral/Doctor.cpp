@@ -86,7 +86,7 @@ Status doctorCommand(Words words) {
   CommandLine line(
       "coral doctor", "",
       "Compiles and runs a small f64 kernel on each device, and says why a\n"
-      "driver finds none.");
+      "driver finds none.\n");
   std::string id;
   bool isThorough = false;
   line.addFlag("--self-test",

@@ -10,8 +10,8 @@
 #include "Execution.h"
 #include "Outputs.h"
 
-#include "coral/Binary/ELF.h"
 #include "coral/ISA/Chip.h"
+#include "coral/Runtime/Binaries.h"
 #include "coral/Support/File.h"
 #include "coral/Support/JSON.h"
 
@@ -286,7 +286,7 @@ Example:
     CORAL_TRY(checkOutputs(path, {output}));
     Result<OwnedBytes> file = readWholeFile(path);
     CORAL_TRY(file);
-    if (binary::ElfFile::hasMagic(file->span()))
+    if (runtime::isBinary(file->span()))
       return inputFailure(
           concat("'", path, "' is already compiled; tune its source"));
     Result<Sources> sources = readSources(run);
