@@ -2,8 +2,7 @@
 // with one device each. A device works on its inner rows while the hosts
 // exchange the halo. The start is a plane wave, so the result is known exactly.
 //
-//   mpicxx -std=c++17 examples/lattice_mpi.cpp -Iinclude -Lbuild/lib -lcoral
-//       -o lattice
+//   mpicxx examples/lattice_mpi.cpp -Iinclude -Lbuild/lib -lcoral -o lattice
 //   LD_LIBRARY_PATH=build/lib mpirun -n 2 ./lattice [DRIVER [SIDE]]
 
 #include "coral-c/Coral.hpp"

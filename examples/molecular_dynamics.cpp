@@ -2,8 +2,7 @@
 // launches of 50 steps are one batch. At the end the same batch, with the sign
 // of its time step changed, takes the atoms back to where they began.
 //
-//   c++ -std=c++17 examples/molecular_dynamics.cpp -Iinclude -Lbuild/lib
-//       -lcoral -o md
+//   c++ examples/molecular_dynamics.cpp -Iinclude -Lbuild/lib -lcoral -o md
 //   LD_LIBRARY_PATH=build/lib ./md [DEVICE [CELLS_PER_SIDE]]
 
 #include "coral-c/Coral.hpp"

@@ -1,9 +1,8 @@
 // Steps 256 harmonic oscillators through one period, as a replayed batch of
 // dependent launches.
 //
-//   cc examples/oscillators.c -Iinclude -Lbuild/lib -lcoral
-//   -Wl,-rpath,build/lib -o oscillators
-//   ./oscillators [DEVICE]
+//   cc examples/oscillators.c -Iinclude -Lbuild/lib -lcoral -o oscillators
+//   LD_LIBRARY_PATH=build/lib ./oscillators [DEVICE]
 
 #include "coral-c/Compiler.h"
 
