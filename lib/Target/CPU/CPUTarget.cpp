@@ -155,6 +155,7 @@ Result<json::Value> retarget(Module &module,
     lowerAtomics(function);
     removeUnreachableBlocks(function);
     CORAL_TRY(checkCalls(function));
+    isolateHalfCasts(function);
     adoptFunction(function, settings.processor);
   }
   CORAL_TRY(hideSourceSymbols(module));

@@ -9,6 +9,8 @@
 #include "Approximations.h"
 #include "Passes.h"
 
+#include "llvm/IR/InlineAsm.h"
+
 using namespace llvm;
 
 namespace coral::cpu {
@@ -132,6 +134,20 @@ void lowerArithmetic(Function &function) {
       call->replaceAllUsesWith(lowered);
       call->eraseFromParent();
     }
+  }
+}
+
+void isolateHalfCasts(Function &function) {
+  for (Instruction &inst : instructions(function)) {
+    auto *cast = dyn_cast<BitCastInst>(&inst);
+    if (!cast || !cast->getType()->getScalarType()->is16bitFPTy() ||
+        !cast->getSrcTy()->isIntegerTy() ||
+        cast->getSrcTy()->getIntegerBitWidth() > 64)
+      continue;
+    auto *type = FunctionType::get(cast->getSrcTy(), cast->getSrcTy(), false);
+    cast->setOperand(
+        0, IRBuilder<>(cast).CreateCall(InlineAsm::get(type, "", "=r,0", false),
+                                        cast->getOperand(0)));
   }
 }
 

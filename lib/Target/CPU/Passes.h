@@ -17,6 +17,10 @@ constexpr uint64_t largestStackVariable = 1024;
 /// Rewrites arithmetic that the host lacks or would round differently.
 void lowerArithmetic(llvm::Function &function);
 
+/// Hides where the bits of an f16 come from. With AVX-512, LLVM 22 would cast
+/// a mask register to f16, and then find no instruction for that.
+void isolateHalfCasts(llvm::Function &function);
+
 /// Inlines each function that needs to know its invocation: it reads an id,
 /// suspends, or has workgroup memory or a large variable.
 Status inlineHelpers(llvm::Module &module);
