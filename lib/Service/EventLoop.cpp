@@ -19,6 +19,7 @@
 
 /// Only the loop's own set-up gets here: all else takes an error code.
 template <typename Exception>
+// NOLINTNEXTLINE(readability-identifier-naming): Asio's name.
 void asio::detail::throw_exception(const Exception &exception) {
   llvm::reportFatalUsageError(exception.what());
 }

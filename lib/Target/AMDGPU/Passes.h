@@ -20,7 +20,7 @@ class TargetMachine;
 namespace coral::amdgpu {
 
 /// The global, shared and constant spaces have the waist's numbers.
-constexpr unsigned GenericSpace = 0, ScratchSpace = 5;
+enum AMDSpace : unsigned { GenericSpace = 0, ScratchSpace = 5 };
 
 /// The waist's warp, of which a wave holds one or two.
 constexpr unsigned warpSize = 32;
