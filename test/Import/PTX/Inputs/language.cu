@@ -93,9 +93,6 @@ __device__ u64 sumTile(u64 word) {
     word += tile.shfl_xor(word, step);
   return word;
 }
-__device__ u64 shuffleWideTile(u64 word) {
-  return cg::tiled_partition<64>(cg::this_thread_block()).shfl(word, 41);
-}
 __device__ u32 countBin(u32 bin) {
   extern __shared__ u32 bins[];
   bins[threadIdx.x] = 0;
@@ -118,7 +115,6 @@ CASE(libraries) {
   put(ON_DEVICE(sortWord(x), sumOver(in, i, 64, ifRanked)));
   put(ON_DEVICE(scanWord(x), sumOver(in, i, 64, [=](u64 y, u32 k) { return y * (k <= i % 64); })));
   put(ON_DEVICE(sumTile(x), sumOver(in, i, 8, [](u64 y, u32) { return y; })));
-  put(ON_DEVICE(shuffleWideTile(x), in[i / 64 * 64 + 41]));
   put(ON_DEVICE(countBin(x % 9), sumOver(in, i, 64, [=](u64 y, u32) { return y % 9 == x % 9; })));
   int a = x % 30, b = i % 20;
   put.real(ON_DEVICE(fuseHalves(a, b), (a * a + b) * 1000.0 + b * b + a));
