@@ -52,11 +52,11 @@ shift || true
 
 cmake -S . -B build -G Ninja -DCORAL_BUILD_FUZZERS=ON >/dev/null
 for importer in "${importers[@]}"; do
-  ninja -C build "coral-fuzz-$importer"
+  ninja -C build --quiet "coral-fuzz-$importer"
   work=build/fuzz/$importer
   rm -rf "$work/corpus"
   mkdir -p "$work/corpus"
   "seed_$importer" "$work/corpus"
-  "build/bin/coral-fuzz-$importer" -seed=1 -runs=10000 -timeout=20 -verbosity=0 \
+  "build/bin/coral-fuzz-$importer" -seed=1 -runs=10000 -timeout=20 -verbosity=0 -print_funcs=0 \
     -print_final_stats=1 "-artifact_prefix=$work/" "$work/corpus" "$@"
 done

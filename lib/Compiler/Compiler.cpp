@@ -242,6 +242,11 @@ static Result<Compilation> finish(Job &job, Module &module, BackEnd backEnd) {
 }
 
 static Result<Compilation> run(Job &job, BackEnd backEnd) {
+  if (!job.options.import.defines.empty() && job.language != Language::GLSL)
+    job.log.add("warning",
+                "only GLSL has macros, so '" +
+                    job.options.import.defines.front().first +
+                    "' defines nothing; use --override for a constant");
   if (job.options.emit == EmitKind::MLIR) {
     if (job.language == Language::LLVM || job.language == Language::PTX)
       return usageFailure("LLVM IR and PTX cannot be emitted as MLIR");
