@@ -145,10 +145,10 @@ TEST(CPUDevice, RefusesATruncatedBinary) {
 }
 
 TEST(CPUTarget, NamesWhatItLacks) {
-  EXPECT_EQ(TestKernel{"call i32 @llvm.nvvm.read.ptx.sreg.pm0()\nret void"}
-                .failure(),
-            "in 'main': the cpu target does not support a call to "
-            "'llvm.nvvm.read.ptx.sreg.pm0'");
+  EXPECT_EQ(
+      TestKernel{"call i32 @llvm.nvvm.read.ptx.sreg.pm0()\nret void"}.failure(),
+      "in 'main': the cpu target does not support a call to "
+      "'llvm.nvvm.read.ptx.sreg.pm0'");
   TestKernel recursive{"call void @f()\nret void", R"(
     define void @f() {
       call void @llvm.nvvm.barrier.cta.sync.all(i32 0)

@@ -75,7 +75,8 @@ std::optional<Region> Reconverger::findRegion(BlockId join) {
     head = flow.getPreheader(flow.getLoop(head));
 
   Region region{head, join, {head}};
-  SmallVector<BlockId> pending(blocks[join].preds.begin(), blocks[join].preds.end());
+  SmallVector<BlockId> pending(blocks[join].preds.begin(),
+                               blocks[join].preds.end());
   marks[join] = join;
   while (!pending.empty())
     if (BlockId id = pending.pop_back_val();
