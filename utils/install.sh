@@ -51,5 +51,6 @@ if [[ ! -x .tools/cuda12/env/bin/nvcc ]] && command -v micromamba >/dev/null; th
   micromamba create -y -q -p "$PWD/.tools/cuda12/env" -c conda-forge \
     cuda-nvcc-impl=12.9 cuda-nvdisasm=12.9 >/dev/null
 fi
-judge ruff ruff
-judge mypy mypy numpy
+# A newer linter may have new rules.
+judge ruff ruff=0.16
+judge mypy mypy=2.3 numpy
