@@ -12,6 +12,7 @@
 
 #include <deque>
 
+// NOLINTNEXTLINE(readability-identifier-naming): the name in SPIRV-Tools.
 struct spv_parsed_instruction_t;
 
 namespace coral::spirv {

@@ -125,7 +125,7 @@ TEST_P(Arithmetic, ApproximationsAreWithinAnUlpEverywhere) {
   llvm::append_range(input, Words{minusZero, 0x7f800000, 0xff800000, one,
                                   one - 1, 0x40490fdb, 0x3fc90fdb});
   input.resize(llvm::alignTo(input.size(), 64));
-  for (auto [name, exact] :
+  for (const auto &[name, exact] :
        std::initializer_list<std::pair<std::string, double (*)(double)>>{
            {"sin.approx.f", std::sin},
            {"cos.approx.f", std::cos},

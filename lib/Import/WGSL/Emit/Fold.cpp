@@ -10,7 +10,6 @@
 
 namespace arith = mlir::arith;
 using llvm::APFloat;
-using llvm::APInt;
 using mlir::Operation;
 
 namespace coral::wgsl {
