@@ -49,18 +49,6 @@ bool indexesArray(const Loop &loop, ScalarEvolution &evolution) {
   return false;
 }
 
-/// Whether a loop's branches all stay inside it until its end, and it calls
-/// nothing.
-bool isPlain(const Loop &loop) {
-  return loop.getExitingBlock() == loop.getLoopLatch() &&
-         none_of(loop.blocks(), [](BasicBlock *block) {
-           return any_of(*block, [](Instruction &inst) {
-             auto *call = dyn_cast<CallInst>(&inst);
-             return call && (call->isConvergent() || !call->getIntrinsicID());
-           });
-         });
-}
-
 class GPUCostModel : public TargetTransformInfoImplCRTPBase<GPUCostModel> {
   using Base = TargetTransformInfoImplCRTPBase<GPUCostModel>;
 
@@ -104,6 +92,15 @@ public:
 };
 
 } // namespace
+
+bool coral::callsOrSynchronizes(const Loop &loop) {
+  for (BasicBlock *block : loop.blocks())
+    for (Instruction &inst : *block)
+      if (auto *call = dyn_cast<CallInst>(&inst);
+          call && (call->isConvergent() || !call->getIntrinsicID()))
+        return true;
+  return false;
+}
 
 bool coral::isAmongActiveLanes(const CallInst &call) {
   auto *mask = dyn_cast<IntrinsicInst>(call.getArgOperand(0));
@@ -176,7 +173,10 @@ void GPUCostModel::getUnrollingPreferences(
           unrollAttribute, 1);
   preferences.PartialThreshold = factor * partialUnrollSize;
   preferences.Partial = preferences.Runtime =
-      loop->isInnermost() && (loop->getNumBlocks() == 1 || isPlain(*loop));
+      loop->isInnermost() &&
+      (loop->getNumBlocks() == 1 ||
+       (loop->getExitingBlock() == loop->getLoopLatch() &&
+        !callsOrSynchronizes(*loop)));
   // Copies of pure arithmetic take no more registers, as hoisted loads would.
   if (loop->getNumBlocks() == 1 &&
       none_of(*loop->getHeader(),

@@ -47,10 +47,9 @@ static bool isSelfContained(const coral::MemoryAccess &load) {
   return binding && binding->onlyReadsMemory() && binding->hasNoAliasAttr() &&
          indices.size() == 1 &&
          match(indices.front().first, m_ZExt(m_Value(index))) &&
-         (match(load.guard, m_SpecificICmp(CmpInst::ICMP_ULT, m_Specific(index),
-                                           m_Value(count))) ||
-          match(load.guard, m_SpecificICmp(CmpInst::ICMP_UGT, m_Value(count),
-                                           m_Specific(index)))) &&
+         match(load.guard,
+               m_c_SpecificICmp(CmpInst::ICMP_ULT, m_Specific(index),
+                                m_Value(count))) &&
          isLengthOf(count, *binding);
 }
 

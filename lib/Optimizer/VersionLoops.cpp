@@ -156,10 +156,8 @@ bool Versioner::cover(Value *guard, Rewrite &rewrite) {
     bool saves = cover(left, rewrite);
     return cover(right, rewrite) || saves;
   }
-  if ((match(guard, m_SpecificICmp(CmpInst::ICMP_ULT, m_Value(left),
-                                   m_Value(right))) ||
-       match(guard, m_SpecificICmp(CmpInst::ICMP_UGT, m_Value(right),
-                                   m_Value(left)))) &&
+  if (match(guard, m_c_SpecificICmp(CmpInst::ICMP_ULT, m_Value(left),
+                                    m_Value(right))) &&
       loop.isLoopInvariant(right))
     if (std::optional<Place> index = place(left)) {
       walks[index->walk].lengths[index->distance].insert(right);

@@ -14,6 +14,9 @@ constexpr llvm::StringLiteral unrollAttribute = "coral-unroll";
 /// Costs, unrolling limits and sources of divergence for code at the waist.
 llvm::TargetTransformInfo getGPUCostModel(const llvm::Function &function);
 
+/// Whether a loop calls a function, or has a barrier or a warp operation.
+bool callsOrSynchronizes(const llvm::Loop &loop);
+
 /// Whether the mask of a warp operation is just the lanes that run it.
 bool isAmongActiveLanes(const llvm::CallInst &call);
 

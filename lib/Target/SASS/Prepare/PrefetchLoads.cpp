@@ -179,11 +179,7 @@ static unsigned chooseBatch(const Loop &loop, unsigned bytes) {
   // Beyond these, a loop has enough else in flight or to do.
   constexpr unsigned mostBytes = 32, largestBody = 80;
   if (loop.getNumBlocks() > 1 || hasUnrollTransformation(&loop) & TM_Disable ||
-      loop.getHeader()->size() > largestBody ||
-      any_of(*loop.getHeader(), [](Instruction &inst) {
-        auto *call = dyn_cast<CallInst>(&inst);
-        return call && (call->isConvergent() || !call->getIntrinsicID());
-      }))
+      loop.getHeader()->size() > largestBody || callsOrSynchronizes(loop))
     return 1;
   unsigned factor =
       loop.getHeader()->getParent()->getFnAttributeAsParsedInteger(
